@@ -1,0 +1,25 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+  xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.quiver</groupId>
+    <artifactId>quiver-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>quiver-agent</artifactId>
+  <description>The -javaagent jar that switches the allocator under an unchanged program</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.quiver</groupId>
+      <artifactId>quiver-pools</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.quiver</groupId>
+      <artifactId>quiver-tracing</artifactId>
+    </dependency>
+  </dependencies>
+</project>
