@@ -1,0 +1,45 @@
+package dev.quiver;
+
+import dev.quiver.internal.ArrowInternals;
+import dev.quiver.internal.Engine;
+import org.apache.arrow.memory.AllocationListener;
+import org.apache.arrow.memory.RootAllocator;
+
+/** A {@code RootAllocator} that owns its pool. {@link Quiver#builder()} makes one. */
+public final class QuiverAllocator extends RootAllocator {
+    private final Engine engine;
+
+    QuiverAllocator(Engine engine, AllocationListener listener, long maxAllocationBytes) {
+        super(
+                engine.listener(listener),
+                maxAllocationBytes,
+                engine.settings().exactRounding() ? bytes -> bytes : ArrowInternals.arrowRounding());
+        this.engine = engine;
+    }
+
+    /** The allocator's name as its author spells it, such as {@code Arena}. */
+    public String allocatorName() {
+        return engine.name();
+    }
+
+    /** The pool's figures; {@link PoolStatistics#NONE} under Arrow's own managers. */
+    public PoolStatistics statistics() {
+        return engine.statistics();
+    }
+
+    /** Returns the pool's idle memory to the system now. */
+    public void trim() {
+        engine.trim();
+    }
+
+    /** Closes as Arrow does, throwing on a leak, and closes the pool. Leaked buffers stay mapped. */
+    @Override
+    public synchronized void close() {
+        try {
+            engine.rootClosing(this);
+            super.close();
+        } finally {
+            engine.close();
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package dev.quiver.internal;
+
+import dev.quiver.SettingsException;
+import dev.quiver.spi.PoolProvider;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import org.jspecify.annotations.Nullable;
+
+/** The allocators that can be named: Arrow's own two, and every {@link PoolProvider}. Loads no Arrow class. */
+public final class Allocators {
+    public static final String NETTY = "Netty";
+    public static final String UNSAFE = "Unsafe";
+
+    private static final List<String> PRELOADED = List.of("jemalloc", "mimalloc", "tcmalloc");
+
+    private Allocators() {}
+
+    public static List<String> names() {
+        List<String> names = new ArrayList<>(List.of(NETTY, UNSAFE));
+        for (PoolProvider provider : providers().values()) {
+            names.add(provider.name());
+        }
+        return List.copyOf(names);
+    }
+
+    /** The name as its author spells it. */
+    public static String canonical(String typed) {
+        List<String> names = names();
+        for (String name : names) {
+            if (name.equalsIgnoreCase(typed)) {
+                return name;
+            }
+        }
+        String hint = "";
+        if (PRELOADED.contains(key(typed))) {
+            hint = " To use " + key(typed) + ", choose Unsafe and preload that library.";
+        } else if (names.size() == 2) {
+            hint = " Add quiver-pools to the class path for Arena and the other pools.";
+        }
+        throw new SettingsException(
+                "Unknown allocator '" + typed + "'. The known ones are " + String.join(", ", names) + "." + hint);
+    }
+
+    /** The provider of a canonical name; null for Arrow's own managers. */
+    static @Nullable PoolProvider provider(String name) {
+        return providers().get(key(name));
+    }
+
+    private static Map<String, PoolProvider> providers() {
+        Map<String, PoolProvider> found = new LinkedHashMap<>();
+        addProviders(Allocators.class.getClassLoader(), found);
+        ClassLoader context = Thread.currentThread().getContextClassLoader();
+        if (context != null && context != Allocators.class.getClassLoader() && seesOurContract(context)) {
+            addProviders(context, found);
+        }
+        return found;
+    }
+
+    /** A loader with its own copy of Quiver lists providers that are of no use to this copy. */
+    private static boolean seesOurContract(ClassLoader loader) {
+        try {
+            return Class.forName(PoolProvider.class.getName(), false, loader) == PoolProvider.class;
+        } catch (ClassNotFoundException e) {
+            return false;
+        }
+    }
+
+    private static void addProviders(@Nullable ClassLoader loader, Map<String, PoolProvider> found) {
+        try {
+            for (PoolProvider provider : ServiceLoader.load(PoolProvider.class, loader)) {
+                String name = provider.name();
+                PoolProvider earlier = found.putIfAbsent(key(name), provider);
+                if (name.equalsIgnoreCase(NETTY)
+                        || name.equalsIgnoreCase(UNSAFE)
+                        || (earlier != null && earlier.getClass() != provider.getClass())) {
+                    throw new SettingsException(provider.getClass().getName() + " calls its allocator '" + name
+                            + "', but that name is taken. Give it another.");
+                }
+            }
+        } catch (ServiceConfigurationError e) {
+            throw new SettingsException("An allocator on the class path does not load: " + e.getMessage());
+        }
+    }
+
+    private static String key(String name) {
+        return name.toLowerCase(Locale.ROOT);
+    }
+}

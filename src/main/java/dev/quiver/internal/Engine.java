@@ -1,0 +1,139 @@
+package dev.quiver.internal;
+
+import dev.quiver.PoolStatistics;
+import dev.quiver.SettingsException;
+import dev.quiver.spi.Pool;
+import dev.quiver.spi.PoolExhaustedException;
+import dev.quiver.spi.PoolProvider;
+import java.util.List;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import org.apache.arrow.memory.AllocationListener;
+import org.apache.arrow.memory.AllocationManager;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.OutOfMemoryException;
+import org.jspecify.annotations.Nullable;
+
+/** Settings put to work: the pool, the factory that Arrow calls, and the tracer. */
+public final class Engine implements AutoCloseable {
+    private static volatile @Nullable Engine global;
+
+    private final String name;
+    private final Settings settings;
+    private final @Nullable Pool pool;
+    private final @Nullable Tracer tracer;
+    private final AllocationManager.Factory factory;
+
+    private Engine(Settings settings) {
+        this.settings = settings;
+        String named = settings.allocator();
+        name = named == null ? ArrowInternals.arrowsChoice() : named;
+        Tracer.Provider tracing = settings.trace().modes().isEmpty() ? null : tracing();
+        PoolProvider provider = Allocators.provider(name);
+        pool = provider == null ? null : openPool(provider, settings);
+        try {
+            AllocationManager.Factory plain = pool == null ? stockFactory(name, settings) : PoolManager.factory(pool);
+            tracer = tracing == null ? null : tracing.open(settings.trace());
+            factory = tracer == null ? plain : tracer.decorate(plain);
+        } catch (RuntimeException | Error e) {
+            if (pool != null) {
+                pool.close();
+            }
+            throw e;
+        }
+    }
+
+    public static Engine open(Settings settings) {
+        return new Engine(settings.check());
+    }
+
+    /** The engine behind {@code Quiver.install()} and the agent, made from the environment and never closed. */
+    public static synchronized Engine global() {
+        Engine engine = global;
+        if (engine == null) {
+            engine = open(Settings.fromEnvironment());
+            global = engine;
+        }
+        return engine;
+    }
+
+    public static Optional<Engine> globalIfOpen() {
+        return Optional.ofNullable(global);
+    }
+
+    /** The allocator in force, also where Arrow chose it. */
+    public String name() {
+        return name;
+    }
+
+    public Settings settings() {
+        return settings;
+    }
+
+    public AllocationManager.Factory factory() {
+        return factory;
+    }
+
+    /** The listener for a root allocator whose program gave {@code own}. */
+    public AllocationListener listener(AllocationListener own) {
+        return tracer == null ? own : tracer.listener(own);
+    }
+
+    /** Called before a root allocator closes. */
+    public void rootClosing(BufferAllocator root) {
+        if (tracer != null) {
+            tracer.rootClosing(root);
+        }
+    }
+
+    /** False under Arrow's own managers. */
+    public boolean hasPool() {
+        return pool != null;
+    }
+
+    public PoolStatistics statistics() {
+        return pool == null ? PoolStatistics.NONE : pool.statistics();
+    }
+
+    public void trim() {
+        if (pool != null) {
+            pool.trim();
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            if (tracer != null) {
+                tracer.close();
+            }
+        } finally {
+            if (pool != null) {
+                pool.close();
+            }
+        }
+    }
+
+    private static Pool openPool(PoolProvider provider, Settings settings) {
+        try {
+            return FillingPool.around(provider.create(settings), settings.fill());
+        } catch (PoolExhaustedException e) {
+            throw new OutOfMemoryException(e.getMessage(), e);
+        }
+    }
+
+    private static AllocationManager.Factory stockFactory(String name, Settings settings) {
+        List<String> ignored = settings.poolPropertiesGiven();
+        if (!ignored.isEmpty()) {
+            Notices.once(
+                    name + " is Arrow's own manager and ignores " + String.join(", ", ignored) + ". Arena obeys them.");
+        }
+        return ArrowInternals.stockFactory(name);
+    }
+
+    private static Tracer.Provider tracing() {
+        return ServiceLoader.load(Tracer.Provider.class, Engine.class.getClassLoader())
+                .findFirst()
+                .orElseThrow(() -> new SettingsException("quiver.trace needs quiver-tracing on the class path."));
+    }
+}

@@ -1,0 +1,70 @@
+package dev.quiver.internal;
+
+import dev.quiver.internal.os.RawMemory;
+import dev.quiver.spi.Block;
+import dev.quiver.spi.Pool;
+import dev.quiver.spi.PoolExhaustedException;
+import org.apache.arrow.memory.AllocationManager;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.OutOfMemoryException;
+import org.apache.arrow.memory.ReferenceManager;
+
+/** The one adapter from the pool contract to Arrow. */
+public final class PoolManager extends AllocationManager {
+    /** Native consumers expect a real, aligned address even of an empty buffer. */
+    private static final ArrowBuf EMPTY =
+            new ArrowBuf(ReferenceManager.NO_OP, null, 0, Units.roundUp(RawMemory.allocate(128), 64));
+
+    private final Block block;
+    private final long bytes;
+
+    private PoolManager(BufferAllocator allocator, Block block, long bytes) {
+        super(allocator);
+        this.block = block;
+        this.bytes = bytes;
+    }
+
+    public static Factory factory(Pool pool) {
+        return new PoolFactory(pool);
+    }
+
+    @Override
+    public long getSize() {
+        return bytes;
+    }
+
+    @Override
+    protected long memoryAddress() {
+        return block.address();
+    }
+
+    @Override
+    protected void release0() {
+        block.release();
+    }
+
+    private record PoolFactory(Pool pool) implements Factory {
+        @Override
+        public AllocationManager create(BufferAllocator allocator, long bytes) {
+            // The memory comes first, because the manager's constructor registers it with the allocator.
+            Block block;
+            try {
+                block = pool.allocate(bytes);
+            } catch (PoolExhaustedException e) {
+                throw new OutOfMemoryException(e.getMessage(), e);
+            }
+            try {
+                return new PoolManager(allocator, block, bytes);
+            } catch (RuntimeException | Error e) {
+                block.release();
+                throw e;
+            }
+        }
+
+        @Override
+        public ArrowBuf empty() {
+            return EMPTY;
+        }
+    }
+}

@@ -1,0 +1,222 @@
+package dev.quiver.internal;
+
+import dev.quiver.SettingsException;
+import dev.quiver.internal.Values.Given;
+import dev.quiver.internal.os.JvmFlags;
+import dev.quiver.spi.PoolSettings;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An allocator's name and settings, immutable, each value checked as it arrives. A spec overrides a property, and a
+ * property a variable. Loads no Arrow class, so the agent can use it before the program starts.
+ */
+public final class Settings implements PoolSettings {
+    public static final String ALLOCATOR_PROPERTY = "arrow.allocation.manager.type";
+    public static final String ALLOCATOR_VARIABLE = "ARROW_ALLOCATION_MANAGER_TYPE";
+
+    /** No name, and every default. */
+    public static final Settings DEFAULTS = new Settings(null, Map.of());
+
+    /** What {@code quiver.fill} names. */
+    public enum Fill {
+        NONE,
+        ZERO,
+        POISON
+    }
+
+    private enum Rounding {
+        ARROW,
+        EXACT
+    }
+
+    private static final long NOT_GIVEN = -1;
+
+    private final @Nullable String allocator;
+    private final Map<String, Given> given;
+    private final long limitBytes;
+    private final long reserveBytes;
+    private final Duration idle;
+    private final Pages pages;
+    private final boolean pretouch;
+    private final Fill fill;
+    private final Rounding rounding;
+    private final long chunkBytes;
+    private final int alignmentBytes;
+    private final TraceSettings trace;
+
+    private Settings(@Nullable String allocator, Map<String, Given> given) {
+        this.allocator = allocator;
+        this.given = given;
+        Values values = new Values(given);
+        limitBytes = values.is("limit", "none") ? Long.MAX_VALUE : values.bytes("limit", NOT_GIVEN);
+        if (limitBytes == 0) {
+            throw values.bad("limit", "above zero, or none");
+        }
+        reserveBytes = values.bytes("reserve", 0);
+        idle = values.is("idle", "never")
+                ? Duration.ofNanos(Long.MAX_VALUE)
+                : values.time("idle", Duration.ofSeconds(5));
+        pages = values.choice("pages", Pages.HUGE);
+        pretouch = values.flag("pretouch", true);
+        fill = values.choice("fill", Fill.NONE);
+        rounding = values.choice("rounding", Rounding.ARROW);
+        chunkBytes = values.powerOfTwo("chunk", 64 << 10, 1 << 30, 0);
+        alignmentBytes = (int) values.powerOfTwo("alignment", 8, 4096, 64);
+        trace = TraceSettings.of(values);
+    }
+
+    /** This JVM's properties and variables. */
+    public static Settings fromEnvironment() {
+        return of(System.getProperties(), System.getenv());
+    }
+
+    public static Settings of(Properties properties, Map<String, String> variables) {
+        Map<String, Given> given = new LinkedHashMap<>();
+        for (Map.Entry<String, String> variable : variables.entrySet()) {
+            String name = variable.getKey();
+            String key = name.startsWith(Keys.VARIABLE_PREFIX) ? Keys.ofVariable(name) : null;
+            if (key != null) {
+                putUnlessBlank(given, key, name, variable.getValue());
+            }
+        }
+        for (String name : properties.stringPropertyNames()) {
+            if (name.regionMatches(true, 0, Keys.PROPERTY_PREFIX, 0, Keys.PROPERTY_PREFIX.length())) {
+                putUnlessBlank(given, Keys.ofProperty(name), name, properties.getProperty(name));
+            }
+        }
+        String spec = clean(properties.getProperty(ALLOCATOR_PROPERTY, ""));
+        spec = spec.isEmpty() ? clean(variables.getOrDefault(ALLOCATOR_VARIABLE, "")) : spec;
+        Settings settings = new Settings(null, given);
+        return spec.isEmpty() ? settings : settings.withSpec(spec);
+    }
+
+    /** With the name and settings of {@code Arena:pages=small:limit=1g}. {@link #check()} looks the name up. */
+    public Settings withSpec(String spec) {
+        String[] nameAndRest = clean(spec).split(":", 2);
+        Settings settings = new Settings(nameAndRest[0].strip(), given);
+        if (nameAndRest.length == 2 && !nameAndRest[1].isBlank()) {
+            // Only a colon before "key=" separates, so that a folder's name may hold one.
+            for (String setting : nameAndRest[1].split(":(?=[\\w. ]+=)", -1)) {
+                String[] keyAndValue = setting.split("=", 2);
+                if (keyAndValue.length != 2) {
+                    throw new SettingsException("'" + setting + "' in '" + spec
+                            + "' has no value. Write it like Arena:pages=small:limit=1g.");
+                }
+                settings = settings.with(keyAndValue[0], keyAndValue[1]);
+            }
+        }
+        return settings;
+    }
+
+    /** With one setting, whose key may have the {@code quiver.} prefix. */
+    public Settings with(String key, String value) {
+        Map<String, Given> changed = new LinkedHashMap<>(given);
+        changed.put(Keys.ofProperty(key), new Given(key.strip(), clean(value)));
+        return new Settings(allocator, changed);
+    }
+
+    /** Checks what no single value shows: that the allocator exists, and that the reserve fits the limit. */
+    public Settings check() {
+        if (reserveBytes > 0 && reserveBytes > limitBytes()) {
+            throw new SettingsException(
+                    "quiver.reserve (" + Units.formatBytes(reserveBytes) + ") is above quiver.limit ("
+                            + Units.formatBytes(limitBytes()) + "). Lower it or raise the limit.");
+        }
+        return allocator == null ? this : new Settings(Allocators.canonical(allocator), given);
+    }
+
+    /** The name as typed, or as its author spells it after {@link #check()}; null where none was given. */
+    public @Nullable String allocator() {
+        return allocator;
+    }
+
+    /** The settings that were given, as system properties; the allocator's name is not among them. */
+    public Map<String, String> asProperties() {
+        Map<String, String> properties = new LinkedHashMap<>();
+        for (Map.Entry<String, Given> entry : given.entrySet()) {
+            properties.put(
+                    Keys.PROPERTY_PREFIX + entry.getKey(), entry.getValue().text());
+        }
+        return properties;
+    }
+
+    /** The properties given that Arrow's own managers cannot obey. */
+    List<String> poolPropertiesGiven() {
+        List<String> names = new ArrayList<>();
+        for (String key : Keys.OF_POOLS) {
+            if (given.containsKey(key)) {
+                names.add(Keys.PROPERTY_PREFIX + key);
+            }
+        }
+        return names;
+    }
+
+    @Override
+    public long limitBytes() {
+        return limitBytes == NOT_GIVEN ? JvmFlags.maxDirectMemoryBytes() : limitBytes;
+    }
+
+    @Override
+    public long reserveBytes() {
+        return reserveBytes;
+    }
+
+    @Override
+    public Duration idle() {
+        return idle;
+    }
+
+    @Override
+    public Pages pages() {
+        return pages;
+    }
+
+    @Override
+    public boolean pretouch() {
+        return pretouch;
+    }
+
+    @Override
+    public long chunkBytes() {
+        return chunkBytes;
+    }
+
+    @Override
+    public int alignmentBytes() {
+        return alignmentBytes;
+    }
+
+    public Fill fill() {
+        return fill;
+    }
+
+    public boolean exactRounding() {
+        return rounding == Rounding.EXACT;
+    }
+
+    public TraceSettings trace() {
+        return trace;
+    }
+
+    /** Scripts and container files often set a variable to nothing to mean "not set". */
+    private static void putUnlessBlank(Map<String, Given> given, String key, String origin, String value) {
+        if (!clean(value).isEmpty()) {
+            given.put(key, new Given(origin, clean(value)));
+        }
+    }
+
+    /** Environment files keep the quotes and the carriage return that a shell would drop. */
+    private static String clean(String text) {
+        String clean = text.strip();
+        boolean quoted = clean.length() >= 2
+                && (clean.charAt(0) == '"' || clean.charAt(0) == '\'')
+                && clean.charAt(clean.length() - 1) == clean.charAt(0);
+        return quoted ? clean.substring(1, clean.length() - 1).strip() : clean;
+    }
+}

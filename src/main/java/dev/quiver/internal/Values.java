@@ -1,0 +1,83 @@
+package dev.quiver.internal;
+
+import dev.quiver.SettingsException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The text of the settings that were given, by key, read as typed values. Errors name the key as it was typed. */
+final class Values {
+    /** @param origin the property, variable or short key that the user wrote */
+    record Given(String origin, String text) {}
+
+    private final Map<String, Given> given;
+
+    Values(Map<String, Given> given) {
+        this.given = given;
+    }
+
+    @Nullable
+    String text(String key) {
+        Given value = given.get(key);
+        return value == null ? null : value.text();
+    }
+
+    /** Whether the value is that word, in any letter case. */
+    boolean is(String key, String word) {
+        return word.equalsIgnoreCase(text(key));
+    }
+
+    long bytes(String key, long otherwise) {
+        Given value = given.get(key);
+        return value == null ? otherwise : Units.parseBytes(value.origin(), value.text());
+    }
+
+    long powerOfTwo(String key, long least, long most, long otherwise) {
+        long bytes = bytes(key, otherwise);
+        if (given.containsKey(key) && (Long.bitCount(bytes) != 1 || bytes < least || bytes > most)) {
+            throw bad(key, "a power of two from " + Units.formatBytes(least) + " to " + Units.formatBytes(most));
+        }
+        return bytes;
+    }
+
+    Duration time(String key, Duration otherwise) {
+        Given value = given.get(key);
+        return value == null ? otherwise : Units.parseTime(value.origin(), value.text());
+    }
+
+    boolean flag(String key, boolean otherwise) {
+        String text = text(key);
+        return text == null
+                ? otherwise
+                : switch (text.toLowerCase(Locale.ROOT)) {
+                    case "true", "yes", "on", "1" -> true;
+                    case "false", "no", "off", "0" -> false;
+                    default -> throw bad(key, "true or false");
+                };
+    }
+
+    <E extends Enum<E>> E choice(String key, E otherwise) {
+        String text = text(key);
+        return text == null ? otherwise : constant(key, text, otherwise.getDeclaringClass());
+    }
+
+    /** The constant that {@code word}, all or part of the value of {@code key}, names. */
+    <E extends Enum<E>> E constant(String key, String word, Class<E> type) {
+        List<String> names = new ArrayList<>();
+        for (E constant : type.getEnumConstants()) {
+            if (constant.name().equalsIgnoreCase(word)) {
+                return constant;
+            }
+            names.add(constant.name().toLowerCase(Locale.ROOT));
+        }
+        throw bad(key, "one of " + String.join(", ", names));
+    }
+
+    SettingsException bad(String key, String expected) {
+        Given value = given.getOrDefault(key, new Given("quiver." + key, ""));
+        return new SettingsException(value.origin() + " is '" + value.text() + "', but must be " + expected + ".");
+    }
+}

@@ -1,0 +1,59 @@
+package dev.quiver.internal.os;
+
+import com.sun.jna.Native;
+import com.sun.jna.Platform;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** The C library of 64-bit Linux, through JNA's direct mapping. Ask {@link #whyUnavailable()} before any call. */
+public final class Libc {
+    public static final int PROT_READ = 1;
+    public static final int PROT_WRITE = 2;
+    public static final int MAP_PRIVATE = 2;
+    public static final int MAP_ANONYMOUS = 0x20;
+    public static final int MAP_NORESERVE = 0x4000;
+    public static final long MAP_FAILED = -1;
+    public static final int ENOMEM = 12;
+    public static final int EINVAL = 22;
+
+    private static final @Nullable String WHY_UNAVAILABLE = bind();
+
+    private Libc() {}
+
+    /** Null where the calls work. */
+    public static @Nullable String whyUnavailable() {
+        return WHY_UNAVAILABLE;
+    }
+
+    public static native long mmap(long address, long bytes, int protection, int flags, int file, long offset);
+
+    public static native int munmap(long address, long bytes);
+
+    public static native int madvise(long address, long bytes, int advice);
+
+    static native int getrusage(int who, long[] usage);
+
+    private static native String strerror(int errno);
+
+    /** The failure of the call that this thread has just made. */
+    public static SystemCallException lastError(String call) {
+        int errno = Native.getLastError();
+        return new SystemCallException(call + ": " + strerror(errno), errno);
+    }
+
+    private static @Nullable String bind() {
+        String system = System.getProperty("os.name", "");
+        if (!system.toLowerCase(Locale.ROOT).startsWith("linux")) {
+            return "this is " + system + ", not Linux";
+        }
+        try {
+            if (!Platform.is64Bit()) {
+                return "this is a 32-bit JVM";
+            }
+            Native.register(Libc.class, Platform.C_LIBRARY_NAME);
+            return null;
+        } catch (LinkageError e) {
+            return "JNA did not load (" + e.toString().lines().findFirst().orElse("") + ")";
+        }
+    }
+}

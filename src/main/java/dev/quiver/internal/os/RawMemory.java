@@ -1,0 +1,138 @@
+package dev.quiver.internal.os;
+
+import static java.lang.invoke.MethodType.methodType;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Field;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+
+/**
+ * Unchecked access to native memory. It calls {@code sun.misc.Unsafe} through constant method handles, which compile
+ * to the same code as direct calls and draw no warning from javac. It needs no Arrow and no JVM flag.
+ */
+public final class RawMemory {
+    private static final Object UNSAFE = unsafe();
+    private static final MethodHandle ALLOCATE = handle("allocateMemory", methodType(long.class, long.class));
+    private static final MethodHandle FREE = handle("freeMemory", methodType(void.class, long.class));
+    private static final MethodHandle FILL =
+            handle("setMemory", methodType(void.class, long.class, long.class, byte.class));
+    private static final MethodHandle COPY =
+            handle("copyMemory", methodType(void.class, long.class, long.class, long.class));
+    private static final MethodHandle GET_LONG = handle("getLong", methodType(long.class, long.class));
+    private static final MethodHandle PUT_LONG = handle("putLong", methodType(void.class, long.class, long.class));
+
+    private RawMemory() {}
+
+    /** {@code malloc}; throws {@link OutOfMemoryError}. */
+    public static long allocate(long bytes) {
+        try {
+            return (long) ALLOCATE.invokeExact(bytes);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
+    public static void free(long address) {
+        try {
+            FREE.invokeExact(address);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
+    public static void fill(long address, long bytes, byte value) {
+        try {
+            FILL.invokeExact(address, bytes, value);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
+    public static void copy(long from, long to, long bytes) {
+        try {
+            COPY.invokeExact(from, to, bytes);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
+    public static long getLong(long address) {
+        try {
+            return (long) GET_LONG.invokeExact(address);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
+    public static void putLong(long address, long value) {
+        try {
+            PUT_LONG.invokeExact(address, value);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
+    /** The address of a direct buffer's first byte. */
+    public static long addressOf(ByteBuffer direct) {
+        try {
+            return (long) Buffers.GET_FIELD.invokeExact((Object) direct, Buffers.ADDRESS_OFFSET);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
+    /** Frees a buffer from {@code allocateDirect} now, not at some garbage collection. */
+    public static void free(ByteBuffer direct) {
+        try {
+            Buffers.CLEAN.invokeExact(direct);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
+    /** Apart, so that programs that use no direct buffer do not pay for these handles at start-up. */
+    private static final class Buffers {
+        static final MethodHandle CLEAN = handle("invokeCleaner", methodType(void.class, ByteBuffer.class));
+        static final MethodHandle GET_FIELD = handle("getLong", methodType(long.class, Object.class, long.class));
+        static final long ADDRESS_OFFSET = addressOffset();
+
+        private static long addressOffset() {
+            try {
+                return (long) handle("objectFieldOffset", methodType(long.class, Field.class))
+                        .invokeExact(Buffer.class.getDeclaredField("address"));
+            } catch (Throwable e) {
+                throw unchecked(e);
+            }
+        }
+    }
+
+    private static Object unsafe() {
+        try {
+            Field field = Class.forName("sun.misc.Unsafe").getDeclaredField("theUnsafe");
+            field.setAccessible(true);
+            return field.get(null);
+        } catch (ReflectiveOperationException e) {
+            throw unchecked(e);
+        }
+    }
+
+    private static MethodHandle handle(String name, MethodType type) {
+        try {
+            return MethodHandles.publicLookup()
+                    .findVirtual(UNSAFE.getClass(), name, type)
+                    .bindTo(UNSAFE);
+        } catch (ReflectiveOperationException e) {
+            throw unchecked(e);
+        }
+    }
+
+    private static RuntimeException unchecked(Throwable e) {
+        if (e instanceof Error error) {
+            throw error;
+        }
+        return e instanceof RuntimeException runtime ? runtime : new IllegalStateException(e);
+    }
+}

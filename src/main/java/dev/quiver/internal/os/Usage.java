@@ -1,0 +1,55 @@
+package dev.quiver.internal.os;
+
+/** What {@code getrusage} counts. All zero where {@link #available()} is false. */
+public record Usage(long userNanos, long kernelNanos, long minorFaults, long majorFaults, long peakResidentBytes) {
+    private static final int SELF = 0;
+    private static final int CHILDREN = -1;
+    private static final int THREAD = 1;
+
+    /** {@code struct rusage} is two timevals and fourteen longs. */
+    private static final int STRUCT_LONGS = 18;
+
+    public static boolean available() {
+        return Libc.whyUnavailable() == null;
+    }
+
+    public static Usage ofProcess() {
+        return of(SELF);
+    }
+
+    public static Usage ofThread() {
+        return of(THREAD);
+    }
+
+    /** Of all children that have ended and been waited for. The peak is the largest that any one of them had. */
+    public static Usage ofChildren() {
+        return of(CHILDREN);
+    }
+
+    public long faults() {
+        return minorFaults + majorFaults;
+    }
+
+    /** The counts since {@code earlier}, with this peak. */
+    public Usage since(Usage earlier) {
+        return new Usage(
+                userNanos - earlier.userNanos,
+                kernelNanos - earlier.kernelNanos,
+                minorFaults - earlier.minorFaults,
+                majorFaults - earlier.majorFaults,
+                peakResidentBytes);
+    }
+
+    private static Usage of(int who) {
+        long[] struct = new long[STRUCT_LONGS];
+        if (available() && Libc.getrusage(who, struct) != 0) {
+            throw new IllegalStateException(Libc.lastError("getrusage"));
+        }
+        return new Usage(
+                nanos(struct[0], struct[1]), nanos(struct[2], struct[3]), struct[8], struct[9], struct[4] * 1024);
+    }
+
+    private static long nanos(long seconds, long micros) {
+        return seconds * 1_000_000_000L + micros * 1_000L;
+    }
+}

@@ -1,0 +1,24 @@
+package dev.quiver.spi;
+
+import dev.quiver.PoolStatistics;
+
+/** A source of native memory. Every method is safe to call from any thread. */
+public interface Pool extends AutoCloseable {
+    /**
+     * Hands out at least {@code bytes} bytes (zero or more) that overlap no other live block.
+     *
+     * @throws PoolExhaustedException at the limit, or when the system has no memory; the pool stays usable
+     * @throws IllegalStateException when the pool is closed
+     */
+    Block allocate(long bytes);
+
+    /** The figures as they are now. */
+    PoolStatistics statistics();
+
+    /** Returns idle memory to the system now. */
+    default void trim() {}
+
+    /** Returns idle memory to the system. Live blocks stay valid until they are released. */
+    @Override
+    void close();
+}

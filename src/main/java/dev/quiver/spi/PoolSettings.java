@@ -1,0 +1,37 @@
+package dev.quiver.spi;
+
+import java.time.Duration;
+
+/** The settings that a pool obeys. Only Quiver implements this, and may add methods. */
+public interface PoolSettings {
+    /** The kinds of page that {@code quiver.pages} names. */
+    enum Pages {
+        /** Transparent huge pages. */
+        HUGE,
+        /** Huge pages that the administrator has reserved. */
+        HUGETLB,
+        /** The system's base pages. */
+        SMALL
+    }
+
+    /** The cap on bytes held, live and idle; {@link Long#MAX_VALUE} for none. */
+    long limitBytes();
+
+    /** Bytes to pre-touch at the start and keep. */
+    long reserveBytes();
+
+    /** How long memory lies unused before it goes back to the system. */
+    Duration idle();
+
+    /** The kind of page to ask for. */
+    Pages pages();
+
+    /** Whether to populate pages before handing them out. */
+    boolean pretouch();
+
+    /** The chunk size of a pool that has chunks, a power of two; 0 leaves the choice to the pool. */
+    long chunkBytes();
+
+    /** The alignment of a pool whose alignment can be set, a power of two. */
+    int alignmentBytes();
+}
