@@ -1,0 +1,135 @@
+package dev.quiver.ipc;
+
+import dev.quiver.internal.os.Integers;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.vector.BaseFixedWidthVector;
+import org.apache.arrow.vector.BaseVariableWidthViewVector;
+import org.apache.arrow.vector.BitVectorHelper;
+import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
+
+/** Checks that the offsets and lengths inside one column's buffers stay within those buffers. */
+final class BufferChecks {
+    /** A view is four ints: the length, a prefix, the buffer and the offset. */
+    private static final int VIEW_INTS = BaseVariableWidthViewVector.ELEMENT_SIZE / Integer.BYTES;
+
+    /** Validity and views come before the data buffers. */
+    private static final int FIRST_DATA_BUFFER = 2;
+
+    private final String column;
+
+    BufferChecks(String column) {
+        this.column = column;
+    }
+
+    Refusal corrupt(String detail) {
+        return Refusal.corrupt("column '" + column + "' " + detail);
+    }
+
+    void size(ArrowBuf buffer, long neededBytes) throws Refusal {
+        if (buffer.capacity() < neededBytes) {
+            throw corrupt("needs " + neededBytes + " bytes of a buffer that has " + buffer.capacity());
+        }
+    }
+
+    /** The bitmap may be left out if no value is null, or all are. */
+    void validity(ArrowBuf bitmap, ArrowFieldNode node) throws Refusal {
+        int nulls = node.getNullCount();
+        if (nulls > node.getLength()) {
+            throw corrupt("claims " + nulls + " nulls among " + node.getLength() + " values");
+        }
+        if (bitmap.capacity() > 0 || (nulls > 0 && nulls < node.getLength())) {
+            size(bitmap, (node.getLength() + 7L) / 8);
+        }
+    }
+
+    /** Returns the last offset, having checked that none is negative or less than the one before. */
+    long offsets(ArrowBuf buffer, int widthBytes, int rows) throws Refusal {
+        if (rows == 0 && buffer.capacity() == 0) {
+            return 0;
+        }
+        size(buffer, (rows + 1L) * widthBytes);
+        Integers offsets = new Integers(buffer, widthBytes);
+        long last = 0;
+        for (long row = 0; row <= rows; row++) {
+            long offset = offsets.get(row);
+            if (offset < last) {
+                throw corrupt("has offsets that run backwards at row " + row);
+            }
+            last = offset;
+        }
+        return last;
+    }
+
+    /** Returns how far the ranges of a list view reach. */
+    long ranges(ArrowBuf offsetBuffer, ArrowBuf sizeBuffer, int widthBytes, int rows) throws Refusal {
+        size(offsetBuffer, (long) rows * widthBytes);
+        size(sizeBuffer, (long) rows * widthBytes);
+        Integers offsets = new Integers(offsetBuffer, widthBytes);
+        Integers sizes = new Integers(sizeBuffer, widthBytes);
+        long reach = 0;
+        for (int row = 0; row < rows; row++) {
+            long offset = offsets.get(row);
+            long size = sizes.get(row);
+            if (offset < 0 || size < 0 || offset + size < 0) {
+                throw corrupt("has a negative offset or size at row " + row);
+            }
+            reach = Math.max(reach, offset + size);
+        }
+        return reach;
+    }
+
+    void views(ArrowBuf[] buffers, ArrowFieldNode node) throws Refusal {
+        int rows = node.getLength();
+        size(buffers[1], (long) rows * BaseVariableWidthViewVector.ELEMENT_SIZE);
+        Integers views = new Integers(buffers[1], Integer.BYTES);
+        for (int row = 0; row < rows; row++) {
+            long view = (long) row * VIEW_INTS;
+            long length = views.get(view);
+            if (length >= 0 && length <= BaseVariableWidthViewVector.INLINE_SIZE) {
+                continue;
+            }
+            long buffer = views.get(view + 2);
+            long offset = views.get(view + 3);
+            boolean inside = (length | buffer | offset) >= 0
+                    && buffer < buffers.length - FIRST_DATA_BUFFER
+                    && offset + length <= buffers[(int) buffer + FIRST_DATA_BUFFER].capacity();
+            if (!inside && !isNull(buffers[0], node, row)) {
+                throw corrupt("points outside its data at row " + row);
+            }
+        }
+    }
+
+    private static boolean isNull(ArrowBuf bitmap, ArrowFieldNode node, int row) {
+        return bitmap.capacity() == 0 ? node.getNullCount() > 0 : BitVectorHelper.get(bitmap, row) == 0;
+    }
+
+    /** Takes the length of the member with each type id, or -1. A dense union has offsets as its second buffer. */
+    void union(ArrowBuf[] buffers, int[] rowsById, int rows) throws Refusal {
+        boolean dense = buffers.length > 1;
+        size(buffers[0], rows);
+        if (dense) {
+            size(buffers[1], (long) rows * Integer.BYTES);
+        }
+        for (int row = 0; row < rows; row++) {
+            byte id = buffers[0].getByte(row);
+            int offset = dense ? buffers[1].getInt((long) row * Integer.BYTES) : row;
+            if (id < 0 || offset < 0 || offset >= rowsById[id]) {
+                throw corrupt("points outside its members at row " + row);
+            }
+        }
+    }
+
+    void runEnds(BaseFixedWidthVector vector, int rows) throws Refusal {
+        Integers ends = new Integers(vector.getDataBuffer(), vector.getTypeWidth());
+        long last = 0;
+        for (int run = 0; run < vector.getValueCount(); run++) {
+            if (ends.get(run) <= last) {
+                throw corrupt("has run ends that do not rise at run " + run);
+            }
+            last = ends.get(run);
+        }
+        if (last < rows || vector.getNullCount() > 0) {
+            throw corrupt("has runs that do not cover its " + rows + " rows");
+        }
+    }
+}

@@ -1,0 +1,141 @@
+package dev.quiver.ipc;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.OutOfMemoryException;
+import org.apache.arrow.vector.ElementAddressableVector;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.dictionary.Dictionary;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
+import org.apache.arrow.vector.util.DictionaryUtility;
+import org.apache.arrow.vector.util.VectorBatchAppender;
+
+/** Keeps the reader's dictionaries as they stand after some number of dictionary messages, going back if need be. */
+final class Dictionaries {
+    /** After a failure nothing is known, so the next call starts over. */
+    private static final int UNKNOWN = Integer.MAX_VALUE;
+
+    private record Values(Field field, String name, Column column) {}
+
+    private final Layout layout;
+    private final Source source;
+    private final BufferAllocator allocator;
+    private final Map<Long, Dictionary> dictionaries;
+    private final Map<Long, Values> values = new HashMap<>();
+    private final Set<Long> loaded = new HashSet<>();
+    private int applied;
+
+    Dictionaries(Layout layout, Source source, BufferAllocator allocator, Map<Long, Dictionary> dictionaries)
+            throws Refusal {
+        this.layout = layout;
+        this.source = source;
+        this.allocator = allocator;
+        this.dictionaries = dictionaries;
+        for (Field field : layout.schema().getFields()) {
+            find(field, String.valueOf(field.getName()));
+        }
+    }
+
+    /** Visits fields in the order in which Arrow made the vectors: the first to use an id gives it its type. */
+    private void find(Field field, String name) throws Refusal {
+        for (Field child : field.getChildren()) {
+            find(child, name + "." + child.getName());
+        }
+        if (field.getDictionary() == null
+                || values.containsKey(field.getDictionary().getId())) {
+            return;
+        }
+        long id = field.getDictionary().getId();
+        List<Field> children = new ArrayList<>();
+        for (Field child : field.getChildren()) {
+            children.add(DictionaryUtility.toMemoryFormat(child, allocator, dictionaries));
+        }
+        FieldVector vector = Objects.requireNonNull(dictionaries.get(id)).getVector();
+        Field plain = new Field(vector.getName(), new FieldType(field.isNullable(), field.getType(), null), children);
+        values.put(id, new Values(plain, name, new Column(plain, vector, name, null)));
+    }
+
+    /** Makes the dictionaries those of the batch at {@code position}, and returns the bytes that this read. */
+    long moveTo(long position) throws IOException, Refusal {
+        int wanted = layout.dictionariesAt(position);
+        if (wanted == applied) {
+            return 0;
+        }
+        int next = applied;
+        if (wanted < applied) {
+            values.values().forEach(each -> each.column.vector.clear());
+            loaded.clear();
+            next = 0;
+        }
+        applied = UNKNOWN;
+        long bytesRead = 0;
+        for (; next < wanted; next++) {
+            Header header = layout.dictionary(next);
+            apply(header);
+            bytesRead += header.bodyBytes;
+        }
+        // Only now, because a dictionary may arrive before the one that its values refer to.
+        for (Values each : values.values()) {
+            each.column.checkIndices(dictionaries);
+        }
+        applied = wanted;
+        return bytesRead;
+    }
+
+    private void apply(Header header) throws IOException, Refusal {
+        Values target = values.get(header.dictionaryId);
+        if (target == null) {
+            throw Refusal.corrupt("it holds dictionary " + header.dictionaryId + ", which no column uses");
+        }
+        boolean first = loaded.add(header.dictionaryId);
+        if (!first && !header.isDelta && !layout.allowsReplacement()) {
+            throw new Refusal("replaces the dictionary of column '" + target.name
+                    + "', which the file format forbids. Write it in the stream format.");
+        }
+        if (first || !header.isDelta || target.column.vector.getValueCount() == 0) {
+            target.column.vector.clear();
+            load(header, target.column);
+            return;
+        }
+        try (FieldVector delta = target.field.createVector(allocator)) {
+            Column column = new Column(target.field, delta, target.name, null);
+            load(header, column);
+            append(target, column.vector);
+        }
+    }
+
+    private void load(Header header, Column column) throws IOException, Refusal {
+        try (Body body = new Body(header, source, allocator)) {
+            body.load(column);
+            column.vector.setValueCount(header.rows);
+        }
+    }
+
+    private static void append(Values target, FieldVector delta) throws Refusal {
+        FieldVector vector = target.column.vector;
+        try {
+            if (vector instanceof ElementAddressableVector) {
+                // Arrow's appender would take the offsets to start at 0, which they need not.
+                int count = vector.getValueCount();
+                for (int row = 0; row < delta.getValueCount(); row++) {
+                    vector.copyFromSafe(row, count + row, delta);
+                }
+                vector.setValueCount(count + delta.getValueCount());
+            } else {
+                VectorBatchAppender.batchAppend(vector, delta);
+            }
+        } catch (OutOfMemoryException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            throw Refusal.unsupported(target.name, "dictionary deltas of " + target.field.getType(), e);
+        }
+    }
+}

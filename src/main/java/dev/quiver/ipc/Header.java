@@ -1,0 +1,120 @@
+package dev.quiver.ipc;
+
+import org.apache.arrow.flatbuf.BodyCompression;
+import org.apache.arrow.flatbuf.BodyCompressionMethod;
+import org.apache.arrow.flatbuf.Buffer;
+import org.apache.arrow.flatbuf.CompressionType;
+import org.apache.arrow.flatbuf.DictionaryBatch;
+import org.apache.arrow.flatbuf.FieldNode;
+import org.apache.arrow.flatbuf.Message;
+import org.apache.arrow.flatbuf.MessageHeader;
+import org.apache.arrow.flatbuf.MetadataVersion;
+import org.apache.arrow.flatbuf.RecordBatch;
+import org.apache.arrow.vector.compression.CompressionUtil.CodecType;
+import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
+import org.jspecify.annotations.Nullable;
+
+/** The metadata of a record batch or dictionary batch, with each buffer known to lie inside the body. */
+final class Header {
+    /** The size of a FieldNode and of a Buffer in the metadata. */
+    private static final int STRUCT_BYTES = 16;
+
+    final long bodyPosition;
+    final long bodyBytes;
+    final boolean isDictionary;
+    final long dictionaryId;
+    final boolean isDelta;
+    /** Unions lost their validity buffer in Arrow 1.0. */
+    final boolean unionsHaveValidity;
+
+    final int rows;
+    final CodecType codec;
+    final ArrowFieldNode[] nodes;
+    final long[] bufferOffsets;
+    final long[] bufferLengths;
+    final long[] variadicCounts;
+
+    /** Metadata that point outside themselves throw a runtime exception, as FlatBuffers does. */
+    Header(Message message, long bodyPosition) throws Refusal {
+        this.bodyPosition = bodyPosition;
+        bodyBytes = message.bodyLength();
+        unionsHaveValidity = message.version() < MetadataVersion.V5;
+        RecordBatch batch;
+        isDictionary = message.headerType() == MessageHeader.DictionaryBatch;
+        if (isDictionary) {
+            DictionaryBatch dictionary = (DictionaryBatch) message.header(new DictionaryBatch());
+            dictionaryId = dictionary.id();
+            isDelta = dictionary.isDelta();
+            batch = dictionary.data();
+        } else if (message.headerType() == MessageHeader.RecordBatch) {
+            dictionaryId = 0;
+            isDelta = false;
+            batch = (RecordBatch) message.header(new RecordBatch());
+        } else {
+            throw Refusal.corrupt("a message is neither a record batch nor a dictionary");
+        }
+        rows = count(batch.length());
+        codec = codec(batch.compression());
+
+        int metadataBytes = message.getByteBuffer().limit();
+        nodes = new ArrowFieldNode[entries(batch.nodesLength(), STRUCT_BYTES, metadataBytes)];
+        FieldNode node = new FieldNode();
+        for (int i = 0; i < nodes.length; i++) {
+            batch.nodes(node, i);
+            nodes[i] = new ArrowFieldNode(count(node.length()), count(node.nullCount()));
+        }
+        bufferOffsets = new long[entries(batch.buffersLength(), STRUCT_BYTES, metadataBytes)];
+        bufferLengths = new long[bufferOffsets.length];
+        Buffer buffer = new Buffer();
+        for (int i = 0; i < bufferOffsets.length; i++) {
+            batch.buffers(buffer, i);
+            long offset = buffer.offset();
+            long length = buffer.length();
+            if (length < 0 || (length > 0 && (offset < 0 || length > bodyBytes - offset))) {
+                throw Refusal.corrupt("a buffer of " + length + " bytes at offset " + offset
+                        + " lies outside its batch of " + bodyBytes + " bytes");
+            }
+            bufferOffsets[i] = offset;
+            bufferLengths[i] = length;
+        }
+        variadicCounts = new long[entries(batch.variadicBufferCountsLength(), Long.BYTES, metadataBytes)];
+        for (int i = 0; i < variadicCounts.length; i++) {
+            variadicCounts[i] = batch.variadicBufferCounts(i);
+        }
+    }
+
+    long end() {
+        return bodyPosition + bodyBytes;
+    }
+
+    /** Returns the claimed length of a list, if the metadata could hold it. */
+    static int entries(int claimed, int entryBytes, int metadataBytes) throws Refusal {
+        if (claimed < 0 || (long) claimed * entryBytes > metadataBytes) {
+            throw Refusal.corrupt(metadataBytes + " bytes of metadata claim a list of " + claimed + " entries");
+        }
+        return claimed;
+    }
+
+    private static int count(long claimed) throws Refusal {
+        if (claimed < 0) {
+            throw Refusal.corrupt("a batch claims " + claimed + " values");
+        }
+        if (claimed > Integer.MAX_VALUE) {
+            throw new Refusal("claims " + claimed + " values in one batch, over Arrow Java's limit of "
+                    + Integer.MAX_VALUE + ". Write it in smaller batches.");
+        }
+        return (int) claimed;
+    }
+
+    private static CodecType codec(@Nullable BodyCompression compression) throws Refusal {
+        if (compression == null) {
+            return CodecType.NO_COMPRESSION;
+        }
+        byte codec = compression.codec();
+        if (compression.method() != BodyCompressionMethod.BUFFER
+                || (codec != CompressionType.LZ4_FRAME && codec != CompressionType.ZSTD)) {
+            throw new Refusal("uses an unknown kind of compression. Write it with LZ4, ZSTD or none.");
+        }
+        return CodecType.fromCompressionType(codec);
+    }
+}

@@ -1,0 +1,151 @@
+package dev.quiver.ipc;
+
+import java.io.IOException;
+import java.nio.channels.ClosedChannelException;
+import java.util.List;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/**
+ * An {@link ArrowReader} that can also load any batch by its index. It is for one thread at a time.
+ *
+ * <p>Loading releases the previous batch first, so one batch is held at a time. After a load that failed the vectors are
+ * empty, and the same or another batch may be tried.
+ */
+public final class IndexedReader extends ArrowReader {
+    private final String name;
+    private final Source source;
+    private final Layout layout;
+    private final VectorSchemaRoot root;
+    private final Column[] columns;
+    private final Dictionaries dictionaryState;
+    private int nextIndex;
+    private long bytesRead;
+    private boolean closed;
+
+    private IndexedReader(String name, Source source, BufferAllocator allocator) throws IOException, Refusal {
+        super(allocator);
+        this.name = name;
+        this.source = source;
+        layout = Layout.of(new Messages(source), allocator);
+        root = getVectorSchemaRoot();
+        List<Field> fields = root.getSchema().getFields();
+        columns = new Column[fields.size()];
+        for (int i = 0; i < columns.length; i++) {
+            columns[i] = new Column(
+                    fields.get(i),
+                    root.getVector(i),
+                    String.valueOf(fields.get(i).getName()),
+                    null);
+        }
+        dictionaryState = new Dictionaries(layout, source, allocator, dictionaries);
+        try {
+            // A file's dictionaries can be looked up before its first batch, as with Arrow's own reader.
+            bytesRead = dictionaryState.moveTo(0);
+        } catch (Throwable e) {
+            super.close(false);
+            throw e;
+        }
+    }
+
+    /** Takes over the source, and closes it on failure. */
+    static IndexedReader open(String name, Source source, BufferAllocator allocator) throws IOException {
+        try {
+            return new IndexedReader(name, source, allocator);
+        } catch (Refusal e) {
+            source.close();
+            throw e.about(name);
+        } catch (Throwable e) {
+            source.close();
+            throw e;
+        }
+    }
+
+    /** Returns the number of record batches. In the stream format, the first call reads the header of each. */
+    public int batchCount() throws IOException {
+        requireOpen();
+        try {
+            return layout.batchCount();
+        } catch (Refusal e) {
+            throw e.about(name);
+        }
+    }
+
+    /**
+     * Loads the batch at {@code index}, counted from 0, with the dictionaries that apply to it. {@link #loadNextBatch}
+     * goes on from there.
+     *
+     * @throws IndexOutOfBoundsException if there is no such batch
+     */
+    public void loadBatch(int index) throws IOException {
+        if (index < 0 || !load(index)) {
+            throw new IndexOutOfBoundsException(name + " has no batch " + index + ". Indices start at 0.");
+        }
+    }
+
+    @Override
+    public boolean loadNextBatch() throws IOException {
+        return load(nextIndex);
+    }
+
+    private boolean load(int index) throws IOException {
+        requireOpen();
+        root.clear();
+        try {
+            Header header = layout.batch(index);
+            if (header == null) {
+                return false;
+            }
+            bytesRead += dictionaryState.moveTo(header.bodyPosition - 1);
+            fill(header);
+            bytesRead += header.bodyBytes;
+            nextIndex = index + 1;
+            return true;
+        } catch (Refusal e) {
+            throw e.about(name);
+        }
+    }
+
+    private void fill(Header header) throws IOException, Refusal {
+        try (Body body = new Body(header, source, allocator)) {
+            body.load(columns);
+            if (!dictionaries.isEmpty()) {
+                for (Column column : columns) {
+                    column.checkIndices(dictionaries);
+                }
+            }
+            root.setRowCount(header.rows);
+        } catch (Throwable e) {
+            root.clear();
+            throw e;
+        }
+    }
+
+    /** Returns the stored size of the bodies of all batches and dictionaries loaded so far. */
+    @Override
+    public long bytesRead() {
+        return bytesRead;
+    }
+
+    @Override
+    protected Schema readSchema() {
+        return layout.schema();
+    }
+
+    @Override
+    protected void closeReadSource() throws IOException {
+        if (!closed) {
+            closed = true;
+            source.close();
+        }
+    }
+
+    private void requireOpen() throws IOException {
+        if (closed) {
+            throw new ClosedChannelException();
+        }
+    }
+}

@@ -1,0 +1,124 @@
+package dev.quiver.ipc;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import org.apache.arrow.flatbuf.Message;
+import org.apache.arrow.vector.ipc.message.MessageSerializer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the framing and metadata of messages, and checks their lengths against the input before trusting them. */
+final class Messages {
+    /** The continuation marker and the length. Streams from before Arrow 0.15 have the length alone. */
+    private static final int PREFIX_BYTES = 8;
+
+    /** The JDK reads into the heap through a direct buffer of the same size, which the thread then keeps. */
+    private static final int READ_BYTES = 64 << 10;
+
+    private final Source source;
+    private final long size;
+    private ByteBuffer bytes = ByteBuffer.allocate(0);
+    /** One batch's metadata are usually as long as the last one's, so a single read fetches prefix and all. */
+    private int expectedBytes = PREFIX_BYTES;
+
+    Messages(Source source) throws IOException {
+        this.source = source;
+        this.size = source.size();
+    }
+
+    long size() {
+        return size;
+    }
+
+    /** Returns the message that an index places at {@code position}. */
+    Header expect(long position, boolean isDictionary) throws IOException, Refusal {
+        Header header = header(position);
+        if (header == null || header.isDictionary != isDictionary) {
+            throw Refusal.corrupt(
+                    "the " + (isDictionary ? "dictionary" : "batch") + " at byte " + position + " is missing");
+        }
+        return header;
+    }
+
+    /** Returns the batch or dictionary at {@code position}, or null where a stream ends. */
+    @Nullable
+    Header header(long position) throws IOException, Refusal {
+        ByteBuffer metadata = metadata(position);
+        if (metadata == null) {
+            return null;
+        }
+        try {
+            long bodyPosition = position + metadata.limit();
+            Message message = Message.getRootAsMessage(metadata);
+            long bodyBytes = message.bodyLength();
+            if (bodyBytes < 0) {
+                throw Refusal.corrupt("the batch at byte " + position + " claims " + bodyBytes + " bytes");
+            }
+            require(bodyPosition, bodyBytes, "the batch");
+            return new Header(message, bodyPosition);
+        } catch (RuntimeException e) {
+            throw Refusal.corrupt("the metadata at byte " + position + " are malformed", e);
+        }
+    }
+
+    /**
+     * Returns the message at {@code position} up to its body, positioned after the prefix, or null where a stream ends.
+     * The buffer is valid until the next call.
+     */
+    @Nullable
+    ByteBuffer metadata(long position) throws IOException, Refusal {
+        if (position == size) {
+            return null;
+        }
+        require(position, Integer.BYTES, "the message");
+        ByteBuffer metadata = read(position, (int) Math.min(expectedBytes, size - position));
+        int prefixBytes = metadata.getInt(0) == MessageSerializer.IPC_CONTINUATION_TOKEN ? PREFIX_BYTES : Integer.BYTES;
+        require(position, prefixBytes, "the message");
+        int length = metadata.getInt(prefixBytes - Integer.BYTES);
+        if (length == 0) {
+            return null;
+        }
+        requireMetadata(position + prefixBytes, length);
+        int total = prefixBytes + length;
+        if (total > metadata.limit()) {
+            metadata = read(position, total);
+        }
+        expectedBytes = Math.max(PREFIX_BYTES, Math.min(total, READ_BYTES));
+        return metadata.limit(total).position(prefixBytes);
+    }
+
+    void requireMetadata(long position, int length) throws Refusal {
+        if (length < 0) {
+            throw Refusal.corrupt("the metadata at byte " + position + " claim " + length + " bytes");
+        }
+        require(position, length, "the metadata");
+        if (length > Limits.METADATA_BYTES) {
+            throw new Refusal("has " + length + " bytes of metadata in one piece, over the limit of "
+                    + (Limits.METADATA_BYTES >> 20) + " MiB. Write it with fewer columns or batches.");
+        }
+    }
+
+    /** Returns a range of the input that the caller has checked. The buffer is valid until the next call. */
+    ByteBuffer read(long position, int length) throws IOException, Refusal {
+        if (length > bytes.capacity()) {
+            try {
+                bytes = ByteBuffer.allocate(length).order(ByteOrder.LITTLE_ENDIAN);
+            } catch (OutOfMemoryError e) {
+                throw new Refusal(
+                        "has " + length + " bytes of metadata, more than the Java heap holds. Raise -Xmx.", e);
+            }
+        }
+        bytes.clear();
+        for (int done = 0; done < length; done += READ_BYTES) {
+            source.read(position + done, bytes.limit(Math.min(length, done + READ_BYTES)));
+        }
+        return bytes.flip();
+    }
+
+    private void require(long position, long length, String what) throws Refusal {
+        if (length > size - position) {
+            throw Refusal.truncated(length + " bytes are needed for " + what + " at byte " + position
+                    + ", but it ends at byte " + size);
+        }
+    }
+}
