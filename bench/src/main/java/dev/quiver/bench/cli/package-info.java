@@ -1,0 +1,5 @@
+/** Options that several commands share. */
+@NullMarked
+package dev.quiver.bench.cli;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Plain JMH. */
+@NullMarked
+package dev.quiver.bench.jmh;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** The {@code run} command. */
+@NullMarked
+package dev.quiver.bench.launch;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,97 @@
+package dev.quiver.bench.report;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Draws a report as one page that needs no network: the tables as HTML, the charts by the ECharts inside it. */
+public final class Html {
+    private static final String ECHARTS = "/META-INF/resources/webjars/echarts/5.3.1/dist/echarts.min.js";
+    private static final Pattern SLOT = Pattern.compile("\\{\\{(\\w+)}}");
+
+    private Html() {}
+
+    public static void write(Report report, Path file) throws IOException {
+        Map<String, String> slots = Map.of(
+                "title", escape(report.title()),
+                "conclusion", each("p", report.conclusion()),
+                "tables",
+                        report.allTables().stream()
+                                .filter(Table::shown)
+                                .map(Html::table)
+                                .collect(Collectors.joining()),
+                "notes", each("li", report.notes()),
+                "input", facts(report.input()),
+                "environment", facts(report.environment()),
+                "command", escape(report.command()),
+                // With no "<" in it, no name can end the script element.
+                "data",
+                        Json.line(Map.of("tables", report.allTables(), "charts", report.charts()))
+                                .replace("<", "\\u003c"),
+                "echarts", resource(ECHARTS),
+                "charts", resource("charts.js"));
+        // One pass, so that a slot's name in a user's text is not filled in turn.
+        Files.writeString(
+                file,
+                SLOT.matcher(resource("page.html"))
+                        .replaceAll(
+                                slot -> Matcher.quoteReplacement(Objects.requireNonNull(slots.get(slot.group(1))))));
+    }
+
+    private static String table(Table table) {
+        StringBuilder html = new StringBuilder(table.title().isEmpty() ? "" : each("h2", List.of(table.title())));
+        html.append("<div class=\"scroll\"><table><tr>");
+        table.columns().forEach(column -> html.append(cell("th", style(column), column.label())));
+        for (Row row : table.rows()) {
+            html.append("</tr>\n<tr>");
+            List<String> cells = table.cells(row);
+            for (int i = 0; i < cells.size(); i++) {
+                boolean reason = row.failure().isPresent() && i == cells.size() - 1;
+                String attributes = reason
+                        ? " class=\"failed\" colspan=\"" + (table.columns().size() - i) + "\""
+                        : style(table.columns().get(i));
+                html.append(cell("td", attributes, cells.get(i)));
+            }
+        }
+        return html.append("</tr></table></div>\n").toString();
+    }
+
+    private static String style(Column column) {
+        return column.unit() == Unit.TEXT ? "" : " class=\"number\"";
+    }
+
+    private static String facts(Map<String, Object> facts) {
+        return facts.entrySet().stream()
+                .map(fact -> cell("dt", "", Text.words(fact.getKey()))
+                        + cell("dd", "", Text.fact(fact.getKey(), fact.getValue())))
+                .collect(Collectors.joining("\n"));
+    }
+
+    private static String each(String tag, List<String> texts) {
+        return texts.stream().map(text -> cell(tag, "", text)).collect(Collectors.joining("\n"));
+    }
+
+    private static String cell(String tag, String attributes, String text) {
+        return "<" + tag + attributes + ">" + escape(text) + "</" + tag + ">";
+    }
+
+    /** Enough for the content of an element; users' text is never put in an attribute. */
+    private static String escape(String text) {
+        return Text.printable(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;");
+    }
+
+    private static String resource(String name) throws IOException {
+        try (InputStream in = Objects.requireNonNull(Html.class.getResourceAsStream(name), name)) {
+            return new String(in.readAllBytes(), UTF_8);
+        }
+    }
+}

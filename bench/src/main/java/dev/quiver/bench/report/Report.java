@@ -1,0 +1,142 @@
+package dev.quiver.bench.report;
+
+import dev.quiver.bench.runner.Cleanup;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * All that a command found. As JSON it is the saved format, and holds enough to be drawn again.
+ *
+ * @param kind the command that made it
+ * @param command the command line that repeats it
+ * @param tables further tables beside the results
+ * @param conclusion the lines that the report ends with
+ */
+public record Report(
+        int formatVersion,
+        String kind,
+        String title,
+        String command,
+        Map<String, Object> input,
+        Map<String, Object> environment,
+        List<Row> results,
+        List<String> conclusion,
+        List<String> notes,
+        List<Column> columns,
+        List<Table> tables,
+        List<Chart> charts) {
+    /** Raised only when a field changes its meaning or goes; new fields may come at any time. */
+    static final int FORMAT_VERSION = 1;
+
+    public Report {
+        results = List.copyOf(results);
+        conclusion = List.copyOf(conclusion);
+        notes = List.copyOf(notes);
+        columns = List.copyOf(columns);
+        tables = List.copyOf(tables);
+        charts = List.copyOf(charts);
+    }
+
+    public static Builder builder(String kind, String title) {
+        return new Builder(kind, title);
+    }
+
+    public Report withCommand(String line) {
+        return new Report(
+                formatVersion,
+                kind,
+                title,
+                line,
+                input,
+                environment,
+                results,
+                conclusion,
+                notes,
+                columns,
+                tables,
+                charts);
+    }
+
+    /** The results, and then the further tables. */
+    List<Table> allTables() {
+        return Stream.concat(Stream.of(new Table(Table.RESULTS, "", columns, results, true)), tables.stream())
+                .toList();
+    }
+
+    /** Collects a report's parts in the order they are to be shown. */
+    public static final class Builder {
+        private final String kind;
+        private final String title;
+        private final Map<String, Object> input = new LinkedHashMap<>();
+        private final List<Row> results = new ArrayList<>();
+        private final List<String> conclusion = new ArrayList<>();
+        private final List<String> notes = new ArrayList<>();
+        private final List<Column> columns = new ArrayList<>();
+        private final List<Table> tables = new ArrayList<>();
+        private final List<Chart> charts = new ArrayList<>();
+
+        private Builder(String kind, String title) {
+            this.kind = kind;
+            this.title = title;
+        }
+
+        /** A number whose key ends in "bytes" is shown as a size. */
+        public Builder input(String key, Object value) {
+            input.put(key, value);
+            return this;
+        }
+
+        public Builder columns(Column... more) {
+            Collections.addAll(columns, more);
+            return this;
+        }
+
+        public Builder row(Row row) {
+            results.add(row);
+            return this;
+        }
+
+        public Builder table(Table table) {
+            tables.add(table);
+            return this;
+        }
+
+        public Builder chart(Chart chart) {
+            charts.add(chart);
+            return this;
+        }
+
+        public Builder conclude(String line) {
+            conclusion.add(line);
+            return this;
+        }
+
+        public Builder note(String line) {
+            notes.add(line);
+            return this;
+        }
+
+        public Report build() {
+            if (Cleanup.interrupted()) {
+                notes.add("Interrupted: these are the measurements that had finished.");
+            }
+            return new Report(
+                    FORMAT_VERSION,
+                    kind,
+                    title,
+                    "",
+                    input,
+                    Environment.describe(),
+                    results,
+                    conclusion,
+                    notes,
+                    columns,
+                    tables,
+                    charts);
+        }
+    }
+}

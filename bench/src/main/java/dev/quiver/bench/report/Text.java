@@ -1,0 +1,49 @@
+package dev.quiver.bench.report;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps users' text harmless in terminals and shells. */
+public final class Text {
+    /** Controls, line separators, and the marks that reverse the direction of what follows. */
+    private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\u202a-\\u202e\\u2066-\\u2069]");
+
+    private static final Pattern SHELL_SAFE = Pattern.compile("[\\w@%+=:,./-]+");
+
+    private Text() {}
+
+    /** One line that cannot command a terminal. */
+    public static String printable(String text) {
+        return UNPRINTABLE
+                .matcher(text)
+                .replaceAll(
+                        match -> String.format("\\\\u%04x", (int) match.group().charAt(0)));
+    }
+
+    /** The words as a POSIX shell must be given them. */
+    public static String shell(List<String> words) {
+        return words.stream()
+                .map(word -> SHELL_SAFE.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'")
+                .collect(Collectors.joining(" "));
+    }
+
+    /** A value of the input or the environment, as people see it. */
+    static String fact(String key, @Nullable Object value) {
+        if (value instanceof Number number && key.toLowerCase(Locale.ROOT).endsWith("bytes")) {
+            return Unit.BYTES.show(number.doubleValue());
+        }
+        return value instanceof Integer || value instanceof Long
+                ? String.format(Locale.ROOT, "%,d", ((Number) value).longValue())
+                : String.valueOf(value);
+    }
+
+    /** Turns the key {@code rowsPerBatch} into "rows per batch", and {@code memoryBytes} into "memory". */
+    static String words(String key) {
+        return key.replaceAll("(?<=.)Bytes$", "")
+                .replaceAll("(?<=[a-z0-9])(?=[A-Z])", " ")
+                .toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,5 @@
+/** The {@code study} command. */
+@NullMarked
+package dev.quiver.bench.study;
+
+import org.jspecify.annotations.NullMarked;

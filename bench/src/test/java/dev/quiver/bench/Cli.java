@@ -1,0 +1,69 @@
+package dev.quiver.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.stream.Stream;
+
+/** Runs the command line as a user would, and keeps what it printed. */
+public record Cli(int exitCode, String out, String err) {
+    /** The checkout. */
+    public static final Path ROOT = Path.of(System.getProperty("test.root"));
+
+    /** In this JVM. */
+    public static Cli run(Object... args) {
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        ByteArrayOutputStream err = new ByteArrayOutputStream();
+        PrintStream realOut = System.out;
+        PrintStream realErr = System.err;
+        System.setOut(new PrintStream(out, true, UTF_8));
+        System.setErr(new PrintStream(err, true, UTF_8));
+        try {
+            int code = Main.run(Stream.of(args).map(Object::toString).toArray(String[]::new));
+            return new Cli(code, out.toString(UTF_8), err.toString(UTF_8));
+        } finally {
+            System.setOut(realOut);
+            System.setErr(realErr);
+        }
+    }
+
+    /** From the packaged jar, so only in an integration test. */
+    public static Cli jar(Object... args) throws IOException, InterruptedException {
+        return of(jarProcess(args));
+    }
+
+    /** The command of {@link #jar}, for a test to change its folder or variables. */
+    public static ProcessBuilder jarProcess(Object... args) {
+        Stream<Object> java = Stream.of(
+                Path.of(System.getProperty("java.home"), "bin", "java"),
+                "-XX:TieredStopAtLevel=1",
+                "-jar",
+                ROOT.resolve("bench/target/quiver.jar"));
+        return new ProcessBuilder(new ArrayList<>(
+                Stream.concat(java, Stream.of(args)).map(Object::toString).toList()));
+    }
+
+    /** Runs any process to its end. */
+    public static Cli of(ProcessBuilder builder) throws IOException, InterruptedException {
+        Path err = Files.createTempFile("stderr", ".txt");
+        try {
+            Process process = builder.redirectError(err.toFile()).start();
+            process.getOutputStream().close();
+            String out = new String(process.getInputStream().readAllBytes(), UTF_8);
+            return new Cli(process.waitFor(), out, new String(Files.readAllBytes(err), UTF_8));
+        } finally {
+            Files.delete(err);
+        }
+    }
+
+    public JsonNode json() throws IOException {
+        return new ObjectMapper().readTree(out);
+    }
+}

@@ -1,0 +1,43 @@
+package dev.quiver.bench.runner;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.quiver.bench.profiler.MemoryProfiler;
+import dev.quiver.internal.os.Usage;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class JmhRunnerTest {
+    private static final Effort BRIEF = new Effort(1, Duration.ofMillis(20), 2, Duration.ofMillis(100));
+    private static final Job PROBE = Job.of(ProbeBenchmark.class, "fault");
+
+    @Test
+    void aForkGetsItsFlagsAndReportsFactsAndFaults() throws Exception {
+        Outcome<Job> outcome = run(PROBE.allocator("NettyTuned").jvmFlags("-Dgiven=yes"));
+
+        assertThat(outcome.failure()).isEmpty();
+        assertThat(outcome.fact("manager")).contains("Netty");
+        assertThat(outcome.fact("given")).contains("yes true");
+        assertThat(outcome.mean("answer")).isEqualTo(42);
+        assertThat(outcome.mean(Sample.SCORE)).isPositive();
+        assumeTrue(Usage.available());
+        assertThat(outcome.mean(MemoryProfiler.FAULTS_PER_OP)).isGreaterThanOrEqualTo(16);
+        assertThat(outcome.max(MemoryProfiler.PEAK_RESIDENT)).isGreaterThan(64 << 20);
+    }
+
+    @Test
+    void eachKindOfFailureSaysWhy() throws Exception {
+        assertThat(run(PROBE.param("fail", "throw")).failure()).contains("IllegalStateException: as asked");
+        assertThat(run(PROBE.param("fail", "exit")).failure()).contains("the fork ended with exit code 7");
+        assertThat(run(PROBE.jvmFlags("-XX:+NoSuchFlag")).failure().orElseThrow())
+                .contains("Unrecognized VM option 'NoSuchFlag'");
+        assertThat(run(PROBE.launcher(List.of("no-such-launcher"))).failure().orElseThrow())
+                .contains("no-such-launcher");
+    }
+
+    private static Outcome<Job> run(Job job) throws Exception {
+        return JmhRunner.run(List.of(job), BRIEF).get(0);
+    }
+}
