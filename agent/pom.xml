@@ -12,14 +12,114 @@
   <artifactId>quiver-agent</artifactId>
   <description>The -javaagent jar that switches the allocator under an unchanged program</description>
 
+  <properties>
+    <asm.version>9.10.1</asm.version>
+  </properties>
+
+  <!-- The jar holds all that it needs, so none of these reaches a project that depends on it. -->
   <dependencies>
     <dependency>
       <groupId>dev.quiver</groupId>
       <artifactId>quiver-pools</artifactId>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>dev.quiver</groupId>
       <artifactId>quiver-tracing</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm-commons</artifactId>
+      <version>${asm.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-memory-netty</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-memory-unsafe</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <finalName>quiver-agent</finalName>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>hide-payload</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>unpack-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>quiver-core,quiver-pools,quiver-tracing,jna</includeArtifactIds>
+              <excludes>META-INF/maven/**,META-INF/MANIFEST.MF,META-INF/versions/**</excludes>
+              <outputDirectory>${project.build.outputDirectory}/dev/quiver/agent/payload</outputDirectory>
+              <overWriteReleases>true</overWriteReleases>
+              <fileMappers>
+                <org.codehaus.plexus.components.io.filemappers.RegExpFileMapper>
+                  <pattern>\.class$</pattern>
+                  <replacement>.hidden</replacement>
+                </org.codehaus.plexus.components.io.filemappers.RegExpFileMapper>
+              </fileMappers>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <!-- Otherwise a second build shades the shaded jar. -->
+          <forceCreation>true</forceCreation>
+          <archive>
+            <manifestEntries>
+              <Premain-Class>dev.quiver.agent.Agent</Premain-Class>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <includes>
+                  <include>org.ow2.asm:*</include>
+                </includes>
+              </artifactSet>
+              <filters>
+                <filter>
+                  <artifact>org.ow2.asm:*</artifact>
+                  <includes>
+                    <include>org/objectweb/**</include>
+                  </includes>
+                </filter>
+              </filters>
+              <relocations>
+                <relocation>
+                  <pattern>org.objectweb.asm</pattern>
+                  <shadedPattern>dev.quiver.agent.asm</shadedPattern>
+                </relocation>
+              </relocations>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

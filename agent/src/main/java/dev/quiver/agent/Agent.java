@@ -1,0 +1,57 @@
+package dev.quiver.agent;
+
+import java.lang.instrument.Instrumentation;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** The entry point. It loads no Arrow class, because the program may have none, or have it in a child loader. */
+public final class Agent {
+    private static final String STATISTICS_OPTION = "statistics";
+    private static final String REPORT_OPTION = "report=";
+
+    private static @Nullable Agent running;
+
+    final Access access;
+    final Summary summary;
+
+    private Agent(Instrumentation instrumentation) {
+        Console.keepStandardError();
+        Preflight preflight = PayloadLoader.withoutArrow().create("CorePreflight", Preflight.class);
+        try {
+            preflight.checkSettings();
+        } catch (IllegalArgumentException e) {
+            throw Console.stop(String.valueOf(e.getMessage()));
+        }
+        access = new Access(instrumentation);
+        summary = new Summary(preflight);
+        instrumentation.addTransformer(new ArrowTransformer(access, preflight));
+    }
+
+    /** Runs once for each {@code -javaagent} flag, and {@code JAVA_TOOL_OPTIONS} may well repeat the command's. */
+    public static void premain(@Nullable String option, Instrumentation instrumentation) {
+        if (running == null) {
+            running = new Agent(instrumentation);
+        }
+        if (option != null && !option.isEmpty()) {
+            running.obey(option);
+        }
+    }
+
+    static Agent running() {
+        if (running == null) {
+            throw new IllegalStateException("This Arrow class was patched by quiver-agent.jar, which is not running.");
+        }
+        return running;
+    }
+
+    private void obey(String option) {
+        if (option.equals(STATISTICS_OPTION)) {
+            summary.printAtExit();
+        } else if (option.startsWith(REPORT_OPTION)) {
+            summary.reportTo(Path.of(option.substring(REPORT_OPTION.length())));
+        } else {
+            throw Console.stop("Unknown agent option '" + option + "'. The only one is " + STATISTICS_OPTION
+                    + "; choose the allocator with -Darrow.allocation.manager.type=NAME.");
+        }
+    }
+}

@@ -1,0 +1,113 @@
+package dev.quiver.agent;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Where one copy of Arrow keeps its classes, and its Netty. Initializes none of them. */
+final class ArrowLayout {
+    private static final String ARROW = "org.apache.arrow";
+    private static final String MEMORY = ARROW + ".memory";
+    private static final String NETTY = "io.netty";
+
+    private final Class<?> manager;
+
+    ArrowLayout(Class<?> manager) {
+        this.manager = manager;
+    }
+
+    @Nullable
+    ClassLoader loader() {
+        return manager.getClassLoader();
+    }
+
+    String memoryPackage() {
+        return manager.getPackageName();
+    }
+
+    boolean isRelocated() {
+        return !memoryPackage().equals(MEMORY);
+    }
+
+    /** Whether the factory is the one that the core implements; Arrow 2 and older had others. */
+    boolean hasKnownFactory() {
+        try {
+            Class<?> factory = load("AllocationManager$Factory");
+            factory.getMethod("create", load("BufferAllocator"), long.class);
+            factory.getMethod("empty");
+            return true;
+        } catch (ReflectiveOperationException e) {
+            return false;
+        }
+    }
+
+    /** Whether the program ships Quiver's core itself, bound to this Arrow. */
+    boolean hasOwnQuiver() {
+        try {
+            ClassLoader core =
+                    Class.forName("dev.quiver.Quiver", false, loader()).getClassLoader();
+            return Class.forName(MEMORY + ".AllocationManager", false, core) == manager;
+        } catch (ClassNotFoundException e) {
+            return false;
+        }
+    }
+
+    /** A class from each package into which the core reflects. */
+    List<Class<?>> classesToOpen() {
+        List<Class<?>> classes = new ArrayList<>(List.of(manager));
+        for (String name : List.of(
+                "rounding.DefaultRoundingPolicy", "netty.NettyAllocationManager", "unsafe.UnsafeAllocationManager")) {
+            Class<?> type = find(name);
+            if (type != null) {
+                classes.add(type);
+            }
+        }
+        return classes;
+    }
+
+    /** From the packages that the core was compiled against to the program's; empty where they are the same. */
+    Map<String, String> relocations() {
+        Map<String, String> moved = new LinkedHashMap<>();
+        if (isRelocated()) {
+            moved.put(MEMORY, memoryPackage());
+            moved.put(ARROW, parent(memoryPackage()));
+        }
+        String netty = nettyPackage();
+        if (!netty.equals(NETTY)) {
+            moved.put(NETTY, netty);
+        }
+        return moved;
+    }
+
+    /** Netty may have moved elsewhere than Arrow. Arrow's Netty manager has a field whose type shows where. */
+    private String nettyPackage() {
+        // Arrow 16 moved each manager to a package of its own.
+        for (String name : List.of("netty.NettyAllocationManager", "NettyAllocationManager")) {
+            try {
+                return parent(
+                        load(name).getDeclaredField("INNER_ALLOCATOR").getType().getPackageName());
+            } catch (ReflectiveOperationException | NoClassDefFoundError e) {
+                continue;
+            }
+        }
+        return NETTY;
+    }
+
+    private @Nullable Class<?> find(String name) {
+        try {
+            return load(name);
+        } catch (ClassNotFoundException e) {
+            return null;
+        }
+    }
+
+    private Class<?> load(String name) throws ClassNotFoundException {
+        return Class.forName(memoryPackage() + "." + name, false, loader());
+    }
+
+    private static String parent(String packageName) {
+        return packageName.substring(0, Math.max(0, packageName.lastIndexOf('.')));
+    }
+}

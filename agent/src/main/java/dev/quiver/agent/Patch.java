@@ -1,0 +1,144 @@
+package dev.quiver.agent;
+
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Label;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.commons.InstructionAdapter;
+
+/** Inserts calls of {@link Hook}s into one Arrow class. None of them lies on the path of an allocation. */
+final class Patch extends ClassVisitor {
+    private static final String OBJECT = "java/lang/Object";
+
+    private final String memoryPackage;
+    private final Set<Hook> wanted;
+    private final Set<Hook> missing;
+
+    private Patch(ClassVisitor next, String memoryPackage, List<Hook> hooks) {
+        super(Opcodes.ASM9, next);
+        this.memoryPackage = memoryPackage;
+        wanted = EnumSet.copyOf(hooks);
+        missing = EnumSet.copyOf(hooks);
+    }
+
+    /** The patched class; or null, and a report, where it has no place for one of the hooks. */
+    static byte @Nullable [] apply(String name, byte[] classFile, Hook... hooks) {
+        String memoryPackage = name.substring(0, name.lastIndexOf('/'));
+        String reason;
+        try {
+            ClassReader reader = new ClassReader(classFile);
+            // Computing frames would load classes, so the one branch brings its own.
+            ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
+            Patch patch = new Patch(writer, memoryPackage, List.of(hooks));
+            reader.accept(patch, 0);
+            if (patch.missing.isEmpty()) {
+                return writer.toByteArray();
+            }
+            reason = "lacks a method that the agent needs";
+        } catch (RuntimeException e) {
+            // The JVM would drop a transformer's exception without a word.
+            reason = "cannot be read (" + e + ")";
+        }
+        Console.cannotPatch(memoryPackage.replace('/', '.'), name.substring(memoryPackage.length() + 1) + " " + reason);
+        return null;
+    }
+
+    @Override
+    public MethodVisitor visitMethod(int access, String name, String descriptor, String signature, String[] thrown) {
+        MethodVisitor method = super.visitMethod(access, name, descriptor, signature, thrown);
+        Hook hook = hookFor(name, descriptor);
+        if (hook == null || !wanted.contains(hook)) {
+            return method;
+        }
+        missing.remove(hook);
+        return new HookCall(method, hook);
+    }
+
+    private @Nullable Hook hookFor(String name, String descriptor) {
+        return switch (name) {
+            case "getDefaultAllocationManagerFactory" ->
+                descriptor.equals("()L" + factory() + ";") ? Hook.DEFAULT_FACTORY : null;
+            // The ledger's class initializes with the first buffer, whichever manager made it.
+            case "<clinit>" -> Hook.FIRST_BUFFER;
+            case "<init>" -> Hook.ALLOCATOR_CREATED;
+            case "close" -> Hook.ALLOCATOR_CLOSING;
+            default -> null;
+        };
+    }
+
+    private String factory() {
+        return memoryPackage + "/AllocationManager$Factory";
+    }
+
+    private final class HookCall extends MethodVisitor {
+        private final InstructionAdapter code;
+        private final Hook hook;
+
+        HookCall(MethodVisitor method, Hook hook) {
+            super(Opcodes.ASM9, method);
+            this.code = new InstructionAdapter(method);
+            this.hook = hook;
+        }
+
+        @Override
+        public void visitCode() {
+            super.visitCode();
+            if (hook == Hook.DEFAULT_FACTORY) {
+                callHook();
+                returnUnlessNull();
+                code.pop();
+            } else if (hook != Hook.ALLOCATOR_CREATED) {
+                callHook();
+                code.pop();
+            }
+        }
+
+        @Override
+        public void visitInsn(int opcode) {
+            if (opcode == Opcodes.RETURN && hook == Hook.ALLOCATOR_CREATED) {
+                callHook();
+                code.pop();
+            }
+            super.visitInsn(opcode);
+        }
+
+        /** {@code ClassLoader.getSystemClassLoader().loadClass(HOOK).getField(NAME).get(null).apply(manager, this)} */
+        private void callHook() {
+            code.invokestatic("java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;", false);
+            code.aconst(Hook.class.getName());
+            code.invokevirtual("java/lang/ClassLoader", "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;", false);
+            code.aconst(hook.name());
+            code.invokevirtual("java/lang/Class", "getField", "(Ljava/lang/String;)Ljava/lang/reflect/Field;", false);
+            code.aconst(null);
+            code.invokevirtual("java/lang/reflect/Field", "get", "(Ljava/lang/Object;)Ljava/lang/Object;", false);
+            code.checkcast(Type.getObjectType("java/util/function/BiFunction"));
+            code.tconst(Type.getObjectType(memoryPackage + "/AllocationManager"));
+            if (hook == Hook.ALLOCATOR_CREATED || hook == Hook.ALLOCATOR_CLOSING) {
+                code.load(0, InstructionAdapter.OBJECT_TYPE);
+            } else {
+                code.aconst(null);
+            }
+            code.invokeinterface(
+                    "java/util/function/BiFunction",
+                    "apply",
+                    "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;");
+        }
+
+        private void returnUnlessNull() {
+            Label original = new Label();
+            code.dup();
+            code.ifnull(original);
+            code.checkcast(Type.getObjectType(factory()));
+            code.areturn(InstructionAdapter.OBJECT_TYPE);
+            code.mark(original);
+            code.visitFrame(Opcodes.F_SAME1, 0, null, 1, new Object[] {OBJECT});
+        }
+    }
+}

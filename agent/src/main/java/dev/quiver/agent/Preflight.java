@@ -1,0 +1,12 @@
+package dev.quiver.agent;
+
+/** The part of the core that works without Arrow. */
+public interface Preflight {
+    /** Throws {@link IllegalArgumentException} with a message for the user. */
+    void checkSettings();
+
+    /** As the settings are now, since a program may set properties before it first uses Arrow. */
+    boolean isTracing();
+
+    long peakResidentBytes();
+}
