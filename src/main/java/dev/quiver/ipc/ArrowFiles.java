@@ -1,5 +1,6 @@
 package dev.quiver.ipc;
 
+import dev.quiver.internal.Notices;
 import dev.quiver.internal.os.MappableFile;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -40,9 +41,14 @@ public final class ArrowFiles {
      * A mapped batch counts against the allocator's limit until its last buffer is released, which may be after the
      * reader has closed. Compressed batches are decompressed into the allocator.
      *
-     * <p>The file must not shrink while vectors point into it: reading the lost part throws {@link InternalError}.
+     * <p>The file must not shrink while vectors point into it: reading the lost part throws {@link InternalError}. Mapping needs 64-bit Linux; elsewhere this says so once and copies.
      */
     public static IndexedReader map(Path file, BufferAllocator allocator) throws IOException {
+        String whyNot = MappableFile.whyUnavailable(file);
+        if (whyNot != null) {
+            Notices.once("ArrowFiles.map copies instead of mapping, because " + whyNot + ".");
+            return open(file, allocator);
+        }
         requireReadable(file);
         MappableFile mappable = MappableFile.open(file);
         FileChannel channel;

@@ -48,7 +48,7 @@ final class Schemas {
                 org.apache.arrow.vector.types.pojo.Field.convertField(field)
                         .createVector(allocator)
                         .close();
-            } catch (RuntimeException e) {
+            } catch (IllegalArgumentException | IllegalStateException | UnsupportedOperationException e) {
                 throw Refusal.unsupported(
                         column, "this " + Type.name(field.typeType()) + " (" + e.getMessage() + ")", e);
             }

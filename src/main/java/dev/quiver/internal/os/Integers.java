@@ -34,6 +34,11 @@ public final class Integers {
                 : MemoryUtil.getByte(address + index);
     }
 
+    /** Returns the int at {@code address} with no check at all: the baseline that benchmarks measure against. */
+    public static int unchecked(long address) {
+        return MemoryUtil.getInt(address);
+    }
+
     /** Adds up the first {@code length} bytes of {@code buffer} as longs, and any last few as bytes. */
     public static long sum(ArrowBuf buffer, long length) {
         Objects.checkFromIndexSize(0, length, buffer.capacity());

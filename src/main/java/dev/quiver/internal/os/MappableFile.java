@@ -1,6 +1,5 @@
 package dev.quiver.internal.os;
 
-import com.sun.jna.LastErrorException;
 import com.sun.jna.Native;
 import com.sun.jna.Platform;
 import java.io.IOException;
@@ -12,6 +11,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.ForeignAllocation;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A file opened for copy-on-write mappings. {@link FileChannel#map} will not do: it stops at 2 GiB, cannot unmap, and
@@ -21,10 +21,10 @@ public final class MappableFile implements AutoCloseable {
     /** The kernel maps a huge page of the page cache with one entry only if the mapping starts on such a boundary. */
     private static final long ALIGNMENT_BYTES = 2L << 20;
 
-    private static final int O_RDONLY_CLOEXEC = Platform.isMac() ? 0x1000000 : 0x80000;
-    private static final int PROT_READ_WRITE = 0x3;
+    private static final int O_RDONLY_CLOEXEC = 0x80000;
+
     /** Without NORESERVE, a writable mapping larger than memory is refused although nothing is ever written. */
-    private static final int MAP_PRIVATE_NORESERVE = 0x2 | (Platform.isMac() ? 0x40 : 0x4000);
+    private static final int MAP_FLAGS = Libc.MAP_PRIVATE | Libc.MAP_NORESERVE;
 
     private final Path path;
     private final int descriptor;
@@ -34,39 +34,44 @@ public final class MappableFile implements AutoCloseable {
         this.descriptor = descriptor;
     }
 
-    /** Opens {@code path} for reading. */
+    /** Returns null if {@code path} is of a kind that can be mapped. */
+    public static @Nullable String whyUnavailable(Path path) {
+        return path.getFileSystem().equals(FileSystems.getDefault())
+                ? Libc.whyUnavailable()
+                : "the file is not on the default file system";
+    }
+
+    /** Opens {@code path} for reading. Ask {@link #whyUnavailable} first. */
     public static MappableFile open(Path path) throws IOException {
-        if (!(Platform.isLinux() || Platform.isMac()) || !path.getFileSystem().equals(FileSystems.getDefault())) {
-            throw new IOException(path + " cannot be mapped on this system or file system. Use ArrowFiles.open.");
+        int descriptor = Descriptors.open(path.toString(), O_RDONLY_CLOEXEC);
+        if (descriptor < 0) {
+            throw new IOException(
+                    path + " cannot be read (" + Libc.lastError("open").getMessage() + ").");
         }
-        try {
-            return new MappableFile(path, Calls.open(path.toString(), O_RDONLY_CLOEXEC));
-        } catch (LastErrorException e) {
-            throw new IOException(path + " cannot be opened: " + e.getMessage(), e);
-        }
+        return new MappableFile(path, descriptor);
     }
 
     /** Opens a channel on this very file, even if its name has since been given to another. */
     public FileChannel newChannel() throws IOException {
-        return FileChannel.open(Path.of("/dev/fd/" + descriptor));
+        return FileChannel.open(Path.of("/proc/self/fd/" + descriptor));
     }
 
     /** Maps at least the given range. The caller holds one reference. */
     public Mapping map(long position, long length) throws IOException {
         long start = position & -ALIGNMENT_BYTES;
         long end = position + length;
-        try {
-            return new Mapping(
-                    Calls.mmap(0, end - start, PROT_READ_WRITE, MAP_PRIVATE_NORESERVE, descriptor, start), start, end);
-        } catch (LastErrorException e) {
-            throw new IOException(path + " cannot be mapped: " + e.getMessage() + ". Use ArrowFiles.open.", e);
+        long address = Libc.mmap(0, end - start, Libc.PROT_READ | Libc.PROT_WRITE, MAP_FLAGS, descriptor, start);
+        if (address == Libc.MAP_FAILED) {
+            throw new IOException(
+                    path + " cannot be mapped (" + Libc.lastError("mmap").getMessage() + "). Use ArrowFiles.open.");
         }
+        return new Mapping(address, start, end);
     }
 
     /** Closes the file, which must happen once only. Its mappings live on. */
     @Override
     public void close() {
-        Calls.close(descriptor);
+        Descriptors.close(descriptor);
     }
 
     /** A mapped range of the file, unmapped when its maker and all that it lent have let go. */
@@ -101,7 +106,7 @@ public final class MappableFile implements AutoCloseable {
         /** Gives up the maker's reference. */
         public void release() {
             if (references.decrementAndGet() == 0) {
-                Calls.munmap(address, end - start);
+                Libc.munmap(address, end - start);
             }
         }
 
@@ -124,18 +129,13 @@ public final class MappableFile implements AutoCloseable {
     }
 
     /** Apart, so that the C library is bound only where it exists. */
-    private static final class Calls {
+    private static final class Descriptors {
         static {
-            Native.register(Calls.class, Platform.C_LIBRARY_NAME);
+            Native.register(Descriptors.class, Platform.C_LIBRARY_NAME);
         }
 
-        static native int open(String path, int flags) throws LastErrorException;
+        static native int open(String path, int flags);
 
         static native int close(int descriptor);
-
-        static native long mmap(long address, long length, int protection, int flags, int descriptor, long offset)
-                throws LastErrorException;
-
-        static native int munmap(long address, long length);
     }
 }

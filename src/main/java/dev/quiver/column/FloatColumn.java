@@ -1,0 +1,21 @@
+package dev.quiver.column;
+
+import org.apache.arrow.memory.util.MemoryUtil;
+import org.apache.arrow.vector.Float4Vector;
+
+/** A read-only view of the floats in a vector. */
+public final class FloatColumn extends ColumnView {
+    private FloatColumn(Float4Vector vector) {
+        super(vector, vector.getDataBuffer(), (long) vector.getValueCount() * Float.BYTES);
+    }
+
+    /** Returns a view of the rows that {@code vector} has now. Close it after use. */
+    public static FloatColumn of(Float4Vector vector) {
+        return new FloatColumn(vector);
+    }
+
+    /** Returns the value at {@code index}. For a null row that is whatever its slot holds: ask {@link #isNull}. */
+    public float get(int index) {
+        return Float.intBitsToFloat(MemoryUtil.getInt(slot(index, Float.BYTES)));
+    }
+}

@@ -1,0 +1,21 @@
+package dev.quiver.column;
+
+import org.apache.arrow.memory.util.MemoryUtil;
+import org.apache.arrow.vector.IntVector;
+
+/** A read-only view of the ints in a vector. */
+public final class IntColumn extends ColumnView {
+    private IntColumn(IntVector vector) {
+        super(vector, vector.getDataBuffer(), (long) vector.getValueCount() * Integer.BYTES);
+    }
+
+    /** Returns a view of the rows that {@code vector} has now. Close it after use. */
+    public static IntColumn of(IntVector vector) {
+        return new IntColumn(vector);
+    }
+
+    /** Returns the value at {@code index}. For a null row that is whatever its slot holds: ask {@link #isNull}. */
+    public int get(int index) {
+        return MemoryUtil.getInt(slot(index, Integer.BYTES));
+    }
+}

@@ -1,0 +1,21 @@
+package dev.quiver.column;
+
+import org.apache.arrow.memory.util.MemoryUtil;
+import org.apache.arrow.vector.BigIntVector;
+
+/** A read-only view of the longs in a vector. */
+public final class LongColumn extends ColumnView {
+    private LongColumn(BigIntVector vector) {
+        super(vector, vector.getDataBuffer(), (long) vector.getValueCount() * Long.BYTES);
+    }
+
+    /** Returns a view of the rows that {@code vector} has now. Close it after use. */
+    public static LongColumn of(BigIntVector vector) {
+        return new LongColumn(vector);
+    }
+
+    /** Returns the value at {@code index}. For a null row that is whatever its slot holds: ask {@link #isNull}. */
+    public long get(int index) {
+        return MemoryUtil.getLong(slot(index, Long.BYTES));
+    }
+}

@@ -1,0 +1,134 @@
+package dev.quiver.ipc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.quiver.internal.Checksum;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import net.jpountz.lz4.LZ4FrameOutputStream;
+import org.apache.arrow.flatbuf.CompressionType;
+import org.apache.arrow.memory.RootAllocator;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Reads files that claim too much in a JVM with a small heap, which must refuse each and allocate nothing for it. */
+class LimitsTest {
+    private static final int HEAP_MIB = 32;
+    private static final int MIB = 1 << 20;
+
+    private interface Recipe {
+        void write(Forged file) throws IOException;
+    }
+
+    @TempDir
+    Path folder;
+
+    private final Map<String, String> expected = new LinkedHashMap<>();
+
+    @Test
+    void limitsHoldUnderASmallHeap() throws Exception {
+        expect("is truncated.* peak 0", file -> file.prefix(Integer.MAX_VALUE).zeros(100));
+        expect(
+                "over the limit of 64 MiB.* peak 0",
+                file -> file.prefix(64 * MIB + 8).zeros(65 * MIB));
+        expect(
+                "more than the Java heap holds.* peak 0",
+                file -> file.prefix(60 * MIB).zeros(60 * MIB));
+        expect("read, peak 0", file -> file.schema(64, 1));
+        expect("column 'n' deeper than the limit of 64.* peak 0", file -> file.schema(65, 1));
+        expect("deeper than the limit of 64.* peak 0", file -> file.schema(100_000, 1));
+        expect("describes more than its metadata hold.* peak 0", file -> file.schema(60, 2));
+        expect("is truncated.* peak 0", file -> longs(file, 1, 8, 1L << 40));
+        expect("is truncated.* peak 0", file -> longs(file, 1, 8, Long.MAX_VALUE));
+        expect("lies outside its batch.* peak 0", file -> longs(file, 1, 1L << 30, 8));
+        expect("over Arrow Java's limit.* peak 0", file -> longs(file, 1L << 31, 8, 8));
+        expect("column 'n' needs 17179869176 bytes.* peak 8", file -> longs(file, Integer.MAX_VALUE, 8, 8));
+        expect(
+                "claim to decompress to 1073741824.* peak 64",
+                file -> claim(file, CompressionType.LZ4_FRAME, 64, 1L << 30));
+        expect("claim to decompress to 1073741824.* peak 64", file -> claim(file, CompressionType.ZSTD, 64, 1L << 30));
+        expect(
+                "over the limit of 8 GiB.* peak 1048576",
+                file -> claim(file, CompressionType.ZSTD, MIB, (8L << 30) + 1));
+        byte[] zeros = lz4Zeros(2 * HEAP_MIB);
+        expect("read, peak \\d+", file -> lz4(file, zeros, 2 * HEAP_MIB * MIB));
+        expect("holds more than the stated 800 bytes.* peak \\d{6}", file -> lz4(file, zeros, 800));
+
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx" + HEAP_MIB + "m",
+                "-XX:MaxDirectMemorySize=256m",
+                "--add-opens=java.base/java.nio=ALL-UNNAMED",
+                "-Darrow.allocation.manager.type=Unsafe",
+                "-cp",
+                System.getProperty("java.class.path"),
+                LimitsTest.class.getName()));
+        command.addAll(expected.keySet());
+        Process child = new ProcessBuilder(command).redirectErrorStream(true).start();
+        String output = new String(child.getInputStream().readAllBytes(), UTF_8);
+
+        assertThat(child.waitFor()).as(output).isZero();
+        expected.forEach((file, pattern) -> assertThat(output.lines().filter(line -> line.startsWith(file)))
+                .hasSize(2)
+                .allSatisfy(line -> assertThat(line).containsPattern(pattern + "$")));
+    }
+
+    public static void main(String[] files) throws IOException {
+        for (String file : files) {
+            for (Mode mode : List.of(Mode.OPEN, Mode.MAP)) {
+                try (RootAllocator allocator = new RootAllocator()) {
+                    String outcome = file + " was read";
+                    try (IndexedReader reader = mode.open(Path.of(file), allocator)) {
+                        Checksum.ofAll(reader);
+                    } catch (ArrowFormatException e) {
+                        outcome = e.getMessage();
+                    }
+                    System.out.println(outcome + ", peak " + allocator.getPeakMemoryAllocation());
+                }
+            }
+        }
+    }
+
+    private void expect(String pattern, Recipe recipe) throws IOException {
+        Path path = folder.resolve(expected.size() + ".arrows");
+        try (Forged file = new Forged(path)) {
+            recipe.write(file);
+        }
+        expected.put(path.toString(), pattern);
+    }
+
+    private static void longs(Forged file, long rows, long dataBytes, long bodyBytes) throws IOException {
+        file.schema(0, 0).batch(rows, dataBytes, bodyBytes, Forged.UNCOMPRESSED).zeros(8);
+    }
+
+    private static void claim(Forged file, byte codec, int storedBytes, long claimedBytes) throws IOException {
+        file.schema(0, 0)
+                .batch(1, storedBytes, storedBytes, codec)
+                .number(claimedBytes)
+                .zeros(storedBytes - 8);
+    }
+
+    private static void lz4(Forged file, byte[] frame, int claimedBytes) throws IOException {
+        file.schema(0, 0)
+                .batch(claimedBytes / 8, frame.length + 8, frame.length + 8, CompressionType.LZ4_FRAME)
+                .number(claimedBytes)
+                .bytes(ByteBuffer.wrap(frame));
+    }
+
+    private static byte[] lz4Zeros(int mebibytes) throws IOException {
+        ByteArrayOutputStream frame = new ByteArrayOutputStream();
+        try (LZ4FrameOutputStream out = new LZ4FrameOutputStream(frame)) {
+            for (int i = 0; i < mebibytes; i++) {
+                out.write(new byte[MIB]);
+            }
+        }
+        return frame.toByteArray();
+    }
+}

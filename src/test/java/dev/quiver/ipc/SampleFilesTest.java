@@ -1,0 +1,140 @@
+package dev.quiver.ipc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.quiver.internal.Checksum;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import java.util.zip.CRC32;
+import org.apache.arrow.memory.OutOfMemoryException;
+import org.apache.arrow.memory.RootAllocator;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SampleFilesTest {
+    private static final Map<String, String> CAUSES = Map.of(
+            "empty", " is empty",
+            "parquet", " is a Parquet file",
+            "unsupported-type", " has an unsupported type in column 'i'",
+            "not-arrow", " is not Arrow IPC",
+            "truncated", " is truncated",
+            "feather-v1", " is a Feather V1 file",
+            "big-endian", " is big-endian");
+
+    static Stream<Arguments> digests() throws IOException {
+        return Samples.table("digests.tsv").stream().map(row -> Arguments.of(row[0], Long.parseLong(row[1])));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"everyday/", "arrow-testing/"})
+    void eachFileGivesItsExpectedCountsOrRefusal(String folder) throws IOException {
+        List<String[]> expected = Samples.table(folder + "expected.tsv");
+        for (String[] row : expected.subList(1, expected.size())) {
+            Path file = Samples.path(folder + row[0]);
+            // The unions from before Arrow 1.0 may be refused, but can be read.
+            boolean readable = row[3].equals("-") || row[0].startsWith("0.17.1/");
+            for (Mode mode : Mode.values()) {
+                if (readable) {
+                    List<List<String>> batches = mode.read(file);
+                    assertThat(batches).as(row[0]).hasSize(Integer.parseInt(row[2]));
+                    assertThat(batches.stream().flatMap(List::stream))
+                            .as(row[0])
+                            .hasSize(Integer.parseInt(row[1]));
+                } else {
+                    assertThatThrownBy(() -> mode.read(file), row[0])
+                            .isInstanceOf(ArrowFormatException.class)
+                            .hasMessageStartingWith((mode == Mode.CHANNEL ? "The input" : file) + CAUSES.get(row[3]));
+                }
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("digests")
+    void valuesAreThoseThatPyarrowReads(String name, long digest) throws IOException {
+        for (Mode mode : Mode.values()) {
+            List<List<String>> batches = mode.read(Samples.path(name));
+            CRC32 crc = new CRC32();
+            batches.stream().flatMap(List::stream).forEach(row -> crc.update((row + "\n").getBytes(UTF_8)));
+            assertThat(crc.getValue()).as(() -> mode + " gave " + batches).isEqualTo(digest);
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("digests")
+    void batchesLoadedBackwardsHaveTheSameValues(String name) throws IOException {
+        List<List<String>> batches = Mode.OPEN.read(Samples.path(name));
+        try (RootAllocator allocator = new RootAllocator();
+                IndexedReader reader = ArrowFiles.map(Samples.path(name), allocator)) {
+            for (int index = batches.size() - 1; index >= 0; index--) {
+                reader.loadBatch(index);
+                assertThat(new Values(reader).rows()).isEqualTo(batches.get(index));
+            }
+            assertThat(reader.batchCount()).isEqualTo(batches.size());
+            assertThat(new Values(reader).batches())
+                    .isEqualTo(batches.stream().skip(1).toList());
+            assertThatThrownBy(() -> reader.loadBatch(batches.size())).isInstanceOf(IndexOutOfBoundsException.class);
+            assertThatThrownBy(() -> reader.loadBatch(-1)).isInstanceOf(IndexOutOfBoundsException.class);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "everyday/pandas_lz4.feather",
+                "everyday/zstd.feather",
+                "everyday/dict_deltas.arrow",
+                "everyday/nested.arrow",
+                "types/mixed.arrow",
+                "types/mixed_lz4.arrows",
+                "types/mixed_zstd.arrows",
+                "types/deltas_of_views.arrow",
+                "types/deltas_of_lists.arrows"
+            })
+    void runningOutOfMemoryAtAnyAllocationLeaksNothing(String name) throws IOException {
+        Path file = Samples.path(name);
+        List<List<String>> expected = Mode.OPEN.read(file);
+        for (Mode mode : List.of(Mode.OPEN, Mode.MAP)) {
+            int failures = 0;
+            for (long limit = 0; ; failures++) {
+                try {
+                    assertThat(mode.read(file, limit)).isEqualTo(expected);
+                    break;
+                } catch (OutOfMemoryException e) {
+                    // Just enough for the allocation that failed, so that the next one to raise the peak fails.
+                    limit = neededBytes(e);
+                }
+            }
+            assertThat(failures).isGreaterThan(1);
+        }
+    }
+
+    /** Arrow's message gives the size asked for first, and the bytes in use last. */
+    private static long neededBytes(OutOfMemoryException e) {
+        String[] numbers = e.getMessage().replaceAll("\\D+", " ").trim().split(" ", -1);
+        return Long.parseLong(numbers[0]) + Long.parseLong(numbers[numbers.length - 1]);
+    }
+
+    @Test
+    void theChecksumDependsOnTheValuesAndNotOnTheirFormat() throws IOException {
+        assertThat(checksum("everyday/plain.arrow"))
+                .isEqualTo(checksum("everyday/plain.arrows"))
+                .isNotEqualTo(checksum("everyday/cut_between_batches.arrows"));
+        assertThat(checksum("types/mixed_lz4.arrows")).isEqualTo(checksum("types/mixed_zstd.arrows"));
+    }
+
+    private static long checksum(String name) throws IOException {
+        try (RootAllocator allocator = new RootAllocator();
+                IndexedReader reader = ArrowFiles.open(Samples.path(name), allocator)) {
+            return Checksum.ofAll(reader);
+        }
+    }
+}
