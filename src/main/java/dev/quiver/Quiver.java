@@ -21,6 +21,7 @@ public final class Quiver {
      * @throws SettingsException for an unknown allocator, a bad value or a misspelt key
      */
     public static void install() {
+        ArrowInternals.initializeArrow();
         Engine engine = Engine.global();
         ArrowInternals.setDefaultFactory(engine.factory());
         if (engine.settings().exactRounding()) {
@@ -103,6 +104,7 @@ public final class Quiver {
 
         /** Makes the allocator and its pool. Closing the allocator closes the pool. */
         public QuiverAllocator build() {
+            ArrowInternals.initializeArrow();
             Engine engine = Engine.open(settings.allocator() == null ? settings.withSpec("Arena") : settings);
             try {
                 return ArrowInternals.construct(

@@ -10,6 +10,7 @@ import org.apache.arrow.memory.AllocationManager;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.DefaultAllocationManagerOption;
+import org.apache.arrow.memory.ReferenceManager;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.memory.rounding.DefaultRoundingPolicy;
 import org.apache.arrow.memory.rounding.RoundingPolicy;
@@ -43,30 +44,21 @@ public final class ArrowInternals {
     }
 
     /**
-     * Constructs a root allocator and gives it {@code factory}. No constructor that a subclass can call takes one, and
-     * each looks up Arrow's default manager, which need not exist. So while there is none yet, a stand-in answers.
+     * Must run before any {@code ArrowBuf} or manager exists. Their initializers run BaseAllocator's, which looks up
+     * the default manager: one that is absent, or is the very class being initialized.
      */
-    public static synchronized <T extends RootAllocator> T construct(
-            Supplier<T> constructor, AllocationManager.Factory factory) {
-        try {
-            Field cached = cachedFactory();
-            AllocationManager.Factory standIn = new StandIn(factory.empty());
-            if (cached.get(null) == null) {
-                cached.set(null, standIn);
-            }
-            try {
-                T root = constructor.get();
-                field(load("BaseAllocator"), "allocationManagerFactory").set(root, factory);
-                field(load("BaseAllocator"), "empty").set(root, factory.empty());
-                return root;
-            } finally {
-                if (cached.get(null) == standIn) {
-                    cached.set(null, null);
-                }
-            }
-        } catch (ReflectiveOperationException e) {
-            throw unsupported(e);
-        }
+    public static void initializeArrow() {
+        withoutDefaultLookup(() -> load("BaseAllocator"));
+    }
+
+    /** Constructs a root allocator and gives it {@code factory}, which no constructor open to a subclass takes. */
+    public static <T extends RootAllocator> T construct(Supplier<T> constructor, AllocationManager.Factory factory) {
+        return withoutDefaultLookup(() -> {
+            T root = constructor.get();
+            field(load("BaseAllocator"), "allocationManagerFactory").set(root, factory);
+            field(load("BaseAllocator"), "empty").set(root, factory.empty());
+            return root;
+        });
     }
 
     /** Arrow's policy, also after {@link #makeDefaultRoundingExact()} has changed the shared instance. */
@@ -81,10 +73,11 @@ public final class ArrowInternals {
         String module = name.equals(Allocators.NETTY) ? "netty" : "unsafe";
         // Arrow 16 moved each manager to a package of its own.
         for (String prefix : List.of(module + ".", "")) {
+            String manager = prefix + name + "AllocationManager";
             try {
-                return factoryOf(load(prefix + name + "AllocationManager"));
+                return factoryOf(load(manager));
             } catch (ClassNotFoundException e) {
-                continue;
+                // Not in this package; try the other.
             } catch (ReflectiveOperationException e) {
                 throw unsupported(e);
             }
@@ -119,11 +112,39 @@ public final class ArrowInternals {
         }
     }
 
+    private interface Reflective<T> {
+        T run() throws ReflectiveOperationException;
+    }
+
+    /** While Arrow has no default manager yet, a stand-in answers its lookups. */
+    private static synchronized <T> T withoutDefaultLookup(Reflective<T> action) {
+        try {
+            Field cached = cachedFactory();
+            if (cached.get(null) == null) {
+                cached.set(null, new StandIn());
+            }
+            try {
+                return action.run();
+            } finally {
+                if (cached.get(null) instanceof StandIn) {
+                    cached.set(null, null);
+                }
+            }
+        } catch (ReflectiveOperationException e) {
+            throw unsupported(e);
+        }
+    }
+
     /** An allocator that another thread makes in that moment keeps the stand-in, and still gets Arrow's default. */
-    private record StandIn(ArrowBuf empty) implements AllocationManager.Factory {
+    private static final class StandIn implements AllocationManager.Factory {
         @Override
         public AllocationManager create(BufferAllocator allocator, long bytes) {
             return defaultFactory().create(allocator, bytes);
+        }
+
+        @Override
+        public ArrowBuf empty() {
+            return new ArrowBuf(ReferenceManager.NO_OP, null, 0, 0);
         }
     }
 

@@ -1,35 +1,28 @@
 package dev.quiver.internal;
 
 import dev.quiver.PoolStatistics;
-import dev.quiver.internal.Settings.Fill;
-import dev.quiver.internal.os.RawMemory;
 import dev.quiver.spi.Block;
 import dev.quiver.spi.Pool;
 
 /** Gives any pool {@code quiver.fill}. */
-public final class FillingPool implements Pool {
-    /** Two patterns, so that a dump tells a read before any write from a read after the free. */
-    public static final byte UNWRITTEN = (byte) 0xA5;
-
-    public static final byte FREED = (byte) 0xDE;
-
+final class FillingPool implements Pool {
     private final Pool pool;
-    private final boolean poison;
+    private final Fill fill;
 
-    private FillingPool(Pool pool, boolean poison) {
+    private FillingPool(Pool pool, Fill fill) {
         this.pool = pool;
-        this.poison = poison;
+        this.fill = fill;
     }
 
-    public static Pool around(Pool pool, Fill fill) {
-        return fill == Fill.NONE ? pool : new FillingPool(pool, fill == Fill.POISON);
+    static Pool around(Pool pool, Fill fill) {
+        return fill == Fill.NONE ? pool : new FillingPool(pool, fill);
     }
 
     @Override
     public Block allocate(long bytes) {
         Block block = pool.allocate(bytes);
-        RawMemory.fill(block.address(), bytes, poison ? UNWRITTEN : 0);
-        return poison ? new Poisoned(block, bytes) : block;
+        fill.afterAllocate(block.address(), bytes);
+        return fill == Fill.POISON ? new Poisoned(block, bytes) : block;
     }
 
     @Override
@@ -55,7 +48,7 @@ public final class FillingPool implements Pool {
 
         @Override
         public void release() {
-            RawMemory.fill(block.address(), bytes, FREED);
+            Fill.POISON.beforeRelease(block.address(), bytes);
             block.release();
         }
     }

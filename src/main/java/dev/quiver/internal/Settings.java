@@ -23,13 +23,6 @@ public final class Settings implements PoolSettings {
     /** No name, and every default. */
     public static final Settings DEFAULTS = new Settings(null, Map.of());
 
-    /** What {@code quiver.fill} names. */
-    public enum Fill {
-        NONE,
-        ZERO,
-        POISON
-    }
-
     private enum Rounding {
         ARROW,
         EXACT

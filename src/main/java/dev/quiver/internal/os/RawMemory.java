@@ -75,10 +75,19 @@ public final class RawMemory {
         }
     }
 
+    /** Makes the page of an 8-byte-aligned address writable by adding zero atomically. */
+    static void touch(long address) {
+        try {
+            long unused = (long) Rare.ADD.invokeExact((Object) null, address, 0L);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
     /** The address of a direct buffer's first byte. */
     public static long addressOf(ByteBuffer direct) {
         try {
-            return (long) Buffers.GET_FIELD.invokeExact((Object) direct, Buffers.ADDRESS_OFFSET);
+            return (long) Rare.GET_FIELD.invokeExact((Object) direct, Rare.ADDRESS_OFFSET);
         } catch (Throwable e) {
             throw unchecked(e);
         }
@@ -87,16 +96,18 @@ public final class RawMemory {
     /** Frees a buffer from {@code allocateDirect} now, not at some garbage collection. */
     public static void free(ByteBuffer direct) {
         try {
-            Buffers.CLEAN.invokeExact(direct);
+            Rare.CLEAN.invokeExact(direct);
         } catch (Throwable e) {
             throw unchecked(e);
         }
     }
 
-    /** Apart, so that programs that use no direct buffer do not pay for these handles at start-up. */
-    private static final class Buffers {
+    /** Apart, so that most programs do not pay for these handles at start-up. */
+    private static final class Rare {
         static final MethodHandle CLEAN = handle("invokeCleaner", methodType(void.class, ByteBuffer.class));
         static final MethodHandle GET_FIELD = handle("getLong", methodType(long.class, Object.class, long.class));
+        static final MethodHandle ADD =
+                handle("getAndAddLong", methodType(long.class, Object.class, long.class, long.class));
         static final long ADDRESS_OFFSET = addressOffset();
 
         private static long addressOffset() {

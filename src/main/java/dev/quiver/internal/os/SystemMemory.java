@@ -33,10 +33,10 @@ public interface SystemMemory {
     /** Backs the pages in one call. Linux before 5.14 answers {@code EINVAL}. */
     void populate(long address, long bytes) throws SystemCallException;
 
-    /** Backs the pages by writing to each. Nobody else may be using those bytes. */
+    /** Backs the pages by writing to each. It changes no byte, so other threads may be using them. */
     default void touch(long address, long bytes) {
         for (long offset = 0; offset + Long.BYTES <= bytes; offset += 4096) {
-            RawMemory.putLong(address + offset, 0);
+            RawMemory.touch(address + offset);
         }
     }
 
