@@ -1,0 +1,89 @@
+package dev.quiver.pools;
+
+import dev.quiver.PoolStatistics;
+import dev.quiver.internal.Fill;
+import dev.quiver.internal.Settings;
+import dev.quiver.pools.internal.direct.BufferExtent;
+import dev.quiver.pools.internal.direct.DirectProvider;
+import dev.quiver.pools.internal.heap.Chunk;
+import dev.quiver.pools.internal.heap.CoalescingPool;
+
+/**
+ * The Direct allocator as a pool of {@code ByteBuffer}s. It is thread-safe, and needs neither Arrow nor a JVM flag.
+ *
+ * <pre>{@code
+ * try (PooledBuffer pooled = pool.acquire(4096)) {
+ *     channel.read(pooled.buffer());
+ * }
+ * }</pre>
+ */
+public final class ByteBufferPool implements AutoCloseable {
+    private final CoalescingPool pool;
+    private final Fill fill;
+
+    private ByteBufferPool(Settings settings) {
+        pool = new DirectProvider().create(settings);
+        fill = settings.fill();
+    }
+
+    /** A pool that obeys the {@code quiver.*} properties and variables. */
+    public static ByteBufferPool create() {
+        return create("");
+    }
+
+    /**
+     * A pool whose settings, such as {@code limit=1g:idle=30s}, override those.
+     *
+     * @throws dev.quiver.SettingsException for a bad value or a misspelt key
+     */
+    public static ByteBufferPool create(String settings) {
+        return new ByteBufferPool(
+                Settings.fromEnvironment().withSpec("Direct:" + settings).check());
+    }
+
+    /**
+     * A buffer of exactly that capacity, 64-byte aligned. It holds what its last user left, unless {@code fill} is set.
+     *
+     * @throws dev.quiver.spi.PoolExhaustedException at the limit; the pool stays usable
+     */
+    public PooledBuffer acquire(int bytes) {
+        if (bytes > BufferExtent.LARGEST_BYTES) {
+            throw new IllegalArgumentException(
+                    "A pooled buffer has at most " + BufferExtent.LARGEST_BYTES + " bytes, not " + bytes + ".");
+        }
+        Chunk chunk = pool.allocate(bytes);
+        fill.afterAllocate(chunk.address(), bytes);
+        return new PooledBuffer(this, chunk, ((BufferExtent) chunk.extent()).slice(chunk.address(), bytes));
+    }
+
+    /**
+     * Takes a buffer back, on any thread. Neither it nor any view of it may be used afterwards.
+     *
+     * @throws IllegalArgumentException if it came from another pool
+     * @throws IllegalStateException if it was released before
+     */
+    public void release(PooledBuffer buffer) {
+        if (buffer.pool != this) {
+            throw new IllegalArgumentException("This buffer came from another pool. Release it there.");
+        }
+        int bytes = buffer.retire();
+        fill.beforeRelease(buffer.block.address(), bytes);
+        buffer.block.release();
+    }
+
+    /** The figures as they are now. */
+    public PoolStatistics statistics() {
+        return pool.statistics();
+    }
+
+    /** Returns idle memory to the system now. */
+    public void trim() {
+        pool.trim();
+    }
+
+    /** Returns idle memory to the system. Buffers that are out stay valid until they are released. */
+    @Override
+    public void close() {
+        pool.close();
+    }
+}

@@ -1,0 +1,5 @@
+/** Arena: the coalescing pool over pre-touched huge pages. */
+@NullMarked
+package dev.quiver.pools.internal.arena;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,24 @@
+package dev.quiver.pools.internal.heap;
+
+import org.jspecify.annotations.Nullable;
+
+/** A span cut into at most 64 equal slots. Its {@link SlabList}'s lock guards it. */
+final class Slab {
+    static final int MOST_SLOTS = Long.SIZE;
+
+    final Span span;
+    final long allSlots;
+    long freeSlots;
+
+    @Nullable
+    Slab previous;
+
+    @Nullable
+    Slab next;
+
+    Slab(Span span, int slotBytes) {
+        this.span = span;
+        allSlots = -1L >>> (MOST_SLOTS - Math.min(MOST_SLOTS, span.bytes() / slotBytes));
+        freeSlots = allSlots;
+    }
+}

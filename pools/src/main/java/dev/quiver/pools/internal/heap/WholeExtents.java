@@ -1,0 +1,33 @@
+package dev.quiver.pools.internal.heap;
+
+import dev.quiver.internal.Units;
+import dev.quiver.internal.os.SystemCallException;
+import dev.quiver.pools.internal.Machine;
+
+/** Extents that can only be returned whole: small requests share one, and a large request gets one of its size. */
+public class WholeExtents implements ExtentSource {
+    /** {@code malloc} aligns to 16 bytes only. */
+    protected static final int ALIGNMENT_BYTES = 64;
+
+    protected final Machine machine;
+    private final long sharedBytes;
+
+    public WholeExtents(Machine machine, long limitBytes) {
+        this.machine = machine;
+        sharedBytes = ExtentSource.unitBytes(limitBytes);
+    }
+
+    @Override
+    public final long costBytes(long bytes, boolean tight) {
+        // A quarter, so that what is left over at the end of a shared extent is at most that.
+        return tight || bytes > sharedBytes / 4 ? bytes : sharedBytes;
+    }
+
+    @Override
+    public Extent open(long costBytes) throws SystemCallException {
+        long mappedBytes = costBytes + ALIGNMENT_BYTES;
+        long mapping = machine.map(mappedBytes);
+        return new MappedExtent(
+                machine, mapping, mappedBytes, Units.roundUp(mapping, ALIGNMENT_BYTES), costBytes, costBytes, false);
+    }
+}

@@ -1,0 +1,19 @@
+package dev.quiver.pools.internal.mmap;
+
+import dev.quiver.pools.internal.Machine;
+import dev.quiver.spi.Pool;
+import dev.quiver.spi.PoolProvider;
+import dev.quiver.spi.PoolSettings;
+
+/** No pool at all: it shows the full price of page faults. */
+public final class MmapProvider implements PoolProvider {
+    @Override
+    public String name() {
+        return "Mmap";
+    }
+
+    @Override
+    public Pool create(PoolSettings settings) {
+        return new MmapPool(name(), settings.limitBytes(), Machine.real());
+    }
+}

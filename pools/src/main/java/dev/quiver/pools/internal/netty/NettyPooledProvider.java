@@ -1,0 +1,18 @@
+package dev.quiver.pools.internal.netty;
+
+import dev.quiver.spi.Pool;
+import dev.quiver.spi.PoolProvider;
+import dev.quiver.spi.PoolSettings;
+
+/** Netty's {@code PooledByteBufAllocator}. Names no Netty class, so that it loads where Netty is absent. */
+public final class NettyPooledProvider implements PoolProvider {
+    @Override
+    public String name() {
+        return "NettyPooled";
+    }
+
+    @Override
+    public Pool create(PoolSettings settings) {
+        return OptionalNetty.open(name(), () -> NettyPool.pooled(name(), settings));
+    }
+}

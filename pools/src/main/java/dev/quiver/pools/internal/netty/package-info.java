@@ -1,0 +1,5 @@
+/** Netty's two allocators behind the pool contract. */
+@NullMarked
+package dev.quiver.pools.internal.netty;
+
+import org.jspecify.annotations.NullMarked;

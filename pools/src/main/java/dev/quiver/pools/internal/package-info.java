@@ -1,0 +1,5 @@
+/** What several pools share. Not API. */
+@NullMarked
+package dev.quiver.pools.internal;
+
+import org.jspecify.annotations.NullMarked;
