@@ -8,6 +8,7 @@ import dev.quiver.spi.PoolProvider;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.function.UnaryOperator;
 import org.apache.arrow.memory.AllocationListener;
 import org.apache.arrow.memory.AllocationManager;
 import org.apache.arrow.memory.BufferAllocator;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Settings put to work: the pool, the factory that Arrow calls, and the tracer. */
 public final class Engine implements AutoCloseable {
     private static volatile @Nullable Engine global;
+    private static volatile @Nullable UnaryOperator<AllocationManager.Factory> decorator;
 
     private final String name;
     private final Settings settings;
@@ -33,8 +35,10 @@ public final class Engine implements AutoCloseable {
         pool = provider == null ? null : openPool(provider, settings);
         try {
             AllocationManager.Factory plain = pool == null ? stockFactory(name, settings) : PoolManager.factory(pool);
-            tracer = tracing == null ? null : tracing.open(settings.trace());
-            factory = tracer == null ? plain : tracer.decorate(plain);
+            tracer = tracing == null ? null : tracing.open(settings.trace(), name, pool);
+            AllocationManager.Factory traced = tracer == null ? plain : tracer.decorate(plain);
+            UnaryOperator<AllocationManager.Factory> outer = decorator;
+            factory = outer == null ? traced : outer.apply(traced);
         } catch (RuntimeException | Error e) {
             if (pool != null) {
                 pool.close();
@@ -59,6 +63,11 @@ public final class Engine implements AutoCloseable {
 
     public static Optional<Engine> globalIfOpen() {
         return Optional.ofNullable(global);
+    }
+
+    /** Decorates the factory of every later engine, so that the JUnit extension sees the allocators of a test. */
+    public static void decorateAll(UnaryOperator<AllocationManager.Factory> outer) {
+        decorator = outer;
     }
 
     /** The allocator in force, also where Arrow chose it. */
@@ -132,8 +141,10 @@ public final class Engine implements AutoCloseable {
     }
 
     private static Tracer.Provider tracing() {
+        // Where the program brings the core without this module, the agent offers it through the context loader.
         return ServiceLoader.load(Tracer.Provider.class, Engine.class.getClassLoader())
                 .findFirst()
+                .or(() -> ServiceLoader.load(Tracer.Provider.class).findFirst())
                 .orElseThrow(() -> new SettingsException("quiver.trace needs quiver-tracing on the class path."));
     }
 }

@@ -29,6 +29,16 @@ public final class PoolManager extends AllocationManager {
         return new PoolFactory(pool);
     }
 
+    /** A manager that owns {@code block} from now on, also if this call fails. */
+    public static AllocationManager of(BufferAllocator allocator, Block block, long bytes) {
+        try {
+            return new PoolManager(allocator, block, bytes);
+        } catch (RuntimeException | Error e) {
+            block.release();
+            throw e;
+        }
+    }
+
     @Override
     public long getSize() {
         return bytes;
@@ -54,12 +64,7 @@ public final class PoolManager extends AllocationManager {
             } catch (PoolExhaustedException e) {
                 throw new OutOfMemoryException(e.getMessage(), e);
             }
-            try {
-                return new PoolManager(allocator, block, bytes);
-            } catch (RuntimeException | Error e) {
-                block.release();
-                throw e;
-            }
+            return of(allocator, block, bytes);
         }
 
         @Override

@@ -1,0 +1,30 @@
+package dev.quiver.tracing.internal;
+
+import java.io.IOException;
+
+/** What JMX clients see of a pool. The attributes are those of {@link dev.quiver.PoolStatistics}. */
+public interface PoolMXBean {
+    String getAllocator();
+
+    long getLiveBytes();
+
+    long getIdleBytes();
+
+    long getHeldBytes();
+
+    long getPeakBytes();
+
+    long getHugePageBytes();
+
+    long getAllocations();
+
+    long getReusedAllocations();
+
+    long getSystemCalls();
+
+    /** The buffers open now, by stack. */
+    String leakReport();
+
+    /** Writes the profile so far, and returns the path of its page. */
+    String writeProfile() throws IOException;
+}

@@ -1,0 +1,55 @@
+package dev.quiver.tracing.internal;
+
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.arrow.memory.BufferAllocator;
+
+/**
+ * The root allocators that have memory open. Their own counts are exact, and so tell what sampling has missed.
+ *
+ * <p>They are held strongly, since a root that the program has dropped with buffers open is just what a leak report
+ * is after. Empty ones are let go now and then, and come back with their next allocation.
+ */
+final class Roots {
+    /** Most programs have one root; this spares those with a few from any pruning. */
+    private static final int FIRST_PRUNING_AT = 16;
+
+    private final Set<BufferAllocator> roots = ConcurrentHashMap.newKeySet();
+    private int nextPruningAt = FIRST_PRUNING_AT;
+
+    /** Called for every allocation, after Arrow has counted its bytes. */
+    void note(BufferAllocator allocator) {
+        BufferAllocator root = allocator.getRoot();
+        if (!roots.contains(root)) {
+            add(root);
+        }
+    }
+
+    boolean contains(BufferAllocator root) {
+        return roots.contains(root);
+    }
+
+    /** Forgets a root, and says whether it was known. */
+    synchronized boolean remove(BufferAllocator root) {
+        return roots.remove(root);
+    }
+
+    synchronized List<BufferAllocator> all() {
+        return List.copyOf(roots);
+    }
+
+    private synchronized void add(BufferAllocator root) {
+        if (roots.size() >= nextPruningAt) {
+            for (BufferAllocator known : all()) {
+                // Removed before the test, so that a thread that allocates meanwhile either counts or adds it again.
+                roots.remove(known);
+                if (known.getAllocatedMemory() > 0) {
+                    roots.add(known);
+                }
+            }
+            nextPruningAt = Math.max(FIRST_PRUNING_AT, 2 * roots.size());
+        }
+        roots.add(root);
+    }
+}

@@ -1,0 +1,42 @@
+package dev.quiver.tracing.internal;
+
+import java.util.Set;
+import org.apache.arrow.memory.AllocationManager;
+import org.apache.arrow.memory.BufferAllocator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One recorded buffer.
+ *
+ * @param weightBytes the bytes that it stands for: its own, divided by the chance that it had of being recorded
+ */
+record Sample(AllocationManager manager, long weightBytes, Throwable origin, String thread, long bornNanos) {
+    /** Call on the allocating thread. */
+    static Sample take(AllocationManager manager, long weightBytes) {
+        return new Sample(
+                manager, weightBytes, new Throwable(), Thread.currentThread().getName(), System.nanoTime());
+    }
+
+    long bytes() {
+        return manager.getSize();
+    }
+
+    Stack stack() {
+        return Stack.of(origin);
+    }
+
+    /** Null once the buffer is released. */
+    @Nullable
+    BufferAllocator owner() {
+        return Managers.owner(manager);
+    }
+
+    /** Whether the buffer is open and charged to one of {@code allocators} or to a descendant. */
+    boolean isUnder(Set<BufferAllocator> allocators) {
+        BufferAllocator ancestor = owner();
+        while (ancestor != null && !allocators.contains(ancestor)) {
+            ancestor = ancestor.getParentAllocator();
+        }
+        return ancestor != null;
+    }
+}

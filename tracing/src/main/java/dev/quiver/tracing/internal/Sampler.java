@@ -1,0 +1,112 @@
+package dev.quiver.tracing.internal;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import org.apache.arrow.memory.AllocationManager;
+import org.apache.arrow.memory.BufferAllocator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Records a sample of the buffers, for leak reports and profiles.
+ *
+ * <p>A buffer is recorded with the chance {@code size / interval} and then stands for {@code interval} bytes, so sums
+ * are unbiased and a buffer of the interval's size is never missed. Each draw is independent: unlike a countdown, it
+ * cannot fall into step with the program's loop, and threads share nothing that is written.
+ */
+final class Sampler implements Watcher {
+    /** A few milliseconds of stacks make the report of a small program exact. */
+    static final int ALWAYS_RECORDED_FIRST = 1000;
+
+    private final long intervalBytes;
+    private final @Nullable Profile profile;
+
+    /** Unguarded: a lost decrement records one buffer more, at its true weight. */
+    private int firstLeft = ALWAYS_RECORDED_FIRST;
+
+    // The open samples, newest first. A linked list, because hashing a new object costs as much as allocating it.
+    private @Nullable Entry newest;
+    private long openWeightBytes;
+
+    Sampler(long intervalBytes, @Nullable Profile profile) {
+        this.intervalBytes = intervalBytes;
+        this.profile = profile;
+    }
+
+    @Override
+    public @Nullable Watch begin(BufferAllocator allocator, long bytes) {
+        if (firstLeft > 0) {
+            firstLeft--;
+            return new Entry(bytes);
+        }
+        boolean picked = ThreadLocalRandom.current().nextDouble() * intervalBytes < bytes;
+        return picked ? new Entry(Math.max(bytes, intervalBytes)) : null;
+    }
+
+    long intervalBytes() {
+        return intervalBytes;
+    }
+
+    /** The samples whose buffers are open, newest first. */
+    synchronized List<Sample> open() {
+        List<Sample> samples = new ArrayList<>();
+        for (Entry entry = newest; entry != null; entry = entry.older) {
+            samples.add(entry.sample);
+        }
+        return samples;
+    }
+
+    private synchronized void link(Entry entry) {
+        entry.older = newest;
+        if (newest != null) {
+            newest.newer = entry;
+        }
+        newest = entry;
+        openWeightBytes += entry.weightBytes;
+        if (profile != null && profile.isNewPeak(openWeightBytes)) {
+            profile.setPeak(open(), openWeightBytes);
+        }
+    }
+
+    private synchronized void unlink(Entry entry) {
+        if (entry.older != null) {
+            entry.older.newer = entry.newer;
+        }
+        if (entry.newer != null) {
+            entry.newer.older = entry.older;
+        } else {
+            newest = entry.older;
+        }
+        // The program may keep a released buffer, which must not keep all its neighbours.
+        entry.older = null;
+        entry.newer = null;
+        openWeightBytes -= entry.weightBytes;
+    }
+
+    private final class Entry implements Watch {
+        private final long weightBytes;
+        private @Nullable Entry older;
+        private @Nullable Entry newer;
+
+        @SuppressWarnings("NullAway.Init") // Set before the entry is linked.
+        private Sample sample;
+
+        Entry(long weightBytes) {
+            this.weightBytes = weightBytes;
+        }
+
+        @Override
+        public void allocated(AllocationManager manager) {
+            sample = Sample.take(manager, weightBytes);
+            if (profile != null) {
+                profile.add(sample);
+            }
+            link(this);
+        }
+
+        @Override
+        public void released() {
+            unlink(this);
+        }
+    }
+}

@@ -1,0 +1,167 @@
+package dev.quiver.tracing.internal;
+
+import dev.quiver.PoolStatistics;
+import dev.quiver.internal.TraceSettings;
+import dev.quiver.internal.TraceSettings.Mode;
+import dev.quiver.internal.Tracer;
+import dev.quiver.spi.Pool;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.arrow.memory.AllocationListener;
+import org.apache.arrow.memory.AllocationManager;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BufferAllocator;
+import org.jspecify.annotations.Nullable;
+
+/** The tracers of one engine, from its start until it closes or the JVM exits. */
+public final class Session implements Tracer {
+    private static final List<Session> OPEN = new CopyOnWriteArrayList<>();
+
+    private final String allocator;
+    private final @Nullable Pool pool;
+    private final Path directory;
+    private final Roots roots = new Roots();
+    private final @Nullable Stacks stacks;
+    private final @Nullable Recorder recorder;
+    private final @Nullable Profile profile;
+    private final @Nullable Sampler sampler;
+    private final @Nullable Leaks leaks;
+    private final List<Runnable> withdrawals = new ArrayList<>();
+    private volatile boolean leaked;
+
+    /** The service that the core looks for. */
+    public static final class Provider implements Tracer.Provider {
+        @Override
+        public Tracer open(TraceSettings settings, String allocator, @Nullable Pool pool) {
+            Session session = new Session(settings, allocator, pool);
+            session.publish(settings.modes());
+            return session;
+        }
+    }
+
+    private Session(TraceSettings settings, String allocator, @Nullable Pool pool) {
+        this.allocator = allocator;
+        this.pool = pool;
+        Set<Mode> modes = settings.modes();
+        directory = settings.directory();
+        stacks = modes.contains(Mode.STACKS)
+                ? new Stacks(new StackLog(System.err, settings.stackCount(), settings.minBytes(), settings.maxBytes()))
+                : null;
+        recorder = modes.contains(Mode.RECORD) ? Recorder.start(directory) : null;
+        profile = modes.contains(Mode.PROFILE) ? new Profile(settings.sampleBytes() > 0) : null;
+        sampler = profile != null || modes.contains(Mode.LEAKS) ? new Sampler(settings.sampleBytes(), profile) : null;
+        leaks = sampler != null && modes.contains(Mode.LEAKS) ? new Leaks(sampler, directory) : null;
+    }
+
+    public static List<Session> allOpen() {
+        return List.copyOf(OPEN);
+    }
+
+    @Override
+    public AllocationManager.Factory decorate(AllocationManager.Factory plain) {
+        // The sampler comes last, because only the outermost manager learns of transfers.
+        AllocationManager.Factory watched = watch(watch(watch(plain, recorder), stacks), sampler);
+        return new RootNoting(watched, roots);
+    }
+
+    @Override
+    public AllocationListener listener(AllocationListener own) {
+        return stacks == null ? own : stacks.listener(own);
+    }
+
+    @Override
+    public void rootClosing(BufferAllocator root) {
+        if (roots.remove(root) && leaks != null && leaks.publish(List.of(root), "as a root allocator closes")) {
+            leaked = true;
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        if (!OPEN.remove(this)) {
+            return;
+        }
+        if (recorder != null) {
+            recorder.close();
+        }
+        if (stacks != null) {
+            stacks.log().printSummary();
+        }
+        try {
+            writeProfile().ifPresent(page -> Output.say("the profile is in " + page));
+        } catch (IOException e) {
+            Output.say("the profile was not saved (" + e + "). Point quiver.trace.dir at another folder.");
+        }
+        withdrawals.forEach(Runnable::run);
+    }
+
+    /** The buffers open in {@code allocator} and its descendants; empty unless this session tracks its leaks. */
+    public Optional<String> leakReport(BufferAllocator allocator) {
+        return leaks != null && roots.contains(allocator.getRoot())
+                ? Optional.of(leaks.report(List.of(allocator)))
+                : Optional.empty();
+    }
+
+    /** Writes the profile so far and returns its page; empty unless this session keeps one. */
+    public Optional<Path> writeProfile() throws IOException {
+        return profile == null || sampler == null
+                ? Optional.empty()
+                : Optional.of(ProfileFiles.write(directory, allocator, profile, sampler)
+                        .toAbsolutePath());
+    }
+
+    Optional<String> leakReport() {
+        return leaks == null ? Optional.empty() : Optional.of(leaks.report(roots.all()));
+    }
+
+    String allocator() {
+        return allocator;
+    }
+
+    PoolStatistics statistics() {
+        return pool == null ? ArrowFigures.of(roots.all()) : pool.statistics();
+    }
+
+    private synchronized void publish(Set<Mode> modes) {
+        // The classes behind JMX and JFR take long to load, so only their own branch may touch them.
+        if (modes.contains(Mode.JMX)) {
+            withdrawals.add(JmxPool.register(this));
+        }
+        if (modes.contains(Mode.JFR)) {
+            withdrawals.add(PoolEvent.register(this));
+        }
+        AtExit atExit = new AtExit(this::exit);
+        withdrawals.add(atExit::cancel);
+        OPEN.add(this);
+        atExit.register();
+    }
+
+    private void exit() {
+        if (leaks != null && !leaks.publish(roots.all(), "at exit") && !leaked) {
+            Output.say("no leaks: every buffer was closed.");
+        }
+        close();
+    }
+
+    private static AllocationManager.Factory watch(AllocationManager.Factory factory, @Nullable Watcher watcher) {
+        return watcher == null ? factory : new WatchingFactory(factory, watcher);
+    }
+
+    private record RootNoting(AllocationManager.Factory inner, Roots roots) implements AllocationManager.Factory {
+        @Override
+        public AllocationManager create(BufferAllocator allocator, long bytes) {
+            roots.note(allocator);
+            return inner.create(allocator, bytes);
+        }
+
+        @Override
+        public ArrowBuf empty() {
+            return inner.empty();
+        }
+    }
+}

@@ -1,0 +1,22 @@
+package dev.quiver.tracing.internal;
+
+import org.apache.arrow.memory.AllocationManager;
+import org.apache.arrow.memory.BufferAllocator;
+import org.jspecify.annotations.Nullable;
+
+/** Follows chosen buffers from allocation to release, which Arrow's listeners cannot: they learn only a size. */
+interface Watcher {
+    /** Called before every allocation, on its thread. Null lets the buffer pass at no further cost. */
+    @Nullable
+    Watch begin(BufferAllocator allocator, long bytes);
+
+    /** The life of one buffer: {@code failed}, or else {@code allocated} and perhaps {@code released}. */
+    interface Watch {
+        default void failed(Throwable cause) {}
+
+        void allocated(AllocationManager manager);
+
+        /** Called on any thread, just before the memory goes back. */
+        void released();
+    }
+}

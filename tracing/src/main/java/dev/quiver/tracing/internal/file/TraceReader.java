@@ -1,0 +1,199 @@
+package dev.quiver.tracing.internal.file;
+
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+
+/**
+ * A cursor over the events of a trace. It checks each event against those before it, so a caller never sees a free
+ * without its allocation. It keeps eight bytes for each slot, and nothing for each event. Not thread-safe.
+ */
+public final class TraceReader implements Closeable {
+    /** The sizes of this many open buffers take 64 MiB, which leaves room to grow the table in a 256 MiB heap. */
+    public static final int MAX_OPEN_BUFFERS = 1 << 23;
+
+    private final String name;
+    private final InputStream stream;
+    private final TraceInput input;
+    private long[] sizeBySlot = new long[16];
+    private int slotCount;
+    private boolean ended;
+    private boolean cutShort;
+
+    private boolean allocation;
+    private long thread = -1;
+    private long micros;
+    private int slot;
+    private long sizeBytes;
+    private long liveBytes;
+
+    TraceReader(String name, InputStream stream) throws IOException {
+        this.name = name;
+        this.stream = stream;
+        this.input = new TraceInput(stream);
+        readHeader();
+    }
+
+    /** Opens {@code file}, or throws {@link TraceFormatException} if it is not a trace that this version reads. */
+    public static TraceReader open(Path file) throws IOException {
+        InputStream stream = Files.newInputStream(file);
+        try {
+            return new TraceReader(file.toString(), stream);
+        } catch (IOException e) {
+            stream.close();
+            throw e;
+        }
+    }
+
+    /** Moves to the next whole event, and says whether there was one. */
+    public boolean next() throws IOException {
+        try {
+            while (!ended) {
+                int tag = input.nextByte();
+                switch (tag) {
+                    case TraceFormat.ALLOCATE, TraceFormat.FREE -> {
+                        readEvent(tag == TraceFormat.ALLOCATE);
+                        return true;
+                    }
+                    case TraceFormat.THREAD -> thread = number();
+                    case TraceFormat.END -> readEnd();
+                    default -> require(false, "an unknown record");
+                }
+            }
+        } catch (EOFException e) {
+            ended = true;
+            cutShort = true;
+        }
+        return false;
+    }
+
+    /** Whether the event is an allocation; otherwise it is a free. */
+    public boolean isAllocation() {
+        return allocation;
+    }
+
+    /** The Java id of the thread of the event. */
+    public long thread() {
+        return thread;
+    }
+
+    /** The time of the event, from the start of the recording. */
+    public long micros() {
+        return micros;
+    }
+
+    /** Names the buffer among those that are open. It is at most one more than any slot before it. */
+    public int slot() {
+        return slot;
+    }
+
+    /** The size of the buffer allocated or freed. */
+    public long sizeBytes() {
+        return sizeBytes;
+    }
+
+    /** The total size of the buffers open after the event. */
+    public long liveBytes() {
+        return liveBytes;
+    }
+
+    /** Once {@link #next} has returned false: whether the trace lacked its end mark. */
+    public boolean wasCutShort() {
+        return cutShort;
+    }
+
+    @Override
+    public void close() throws IOException {
+        stream.close();
+    }
+
+    private void readHeader() throws IOException {
+        String advice = " Record one with: quiver run --trace record -- COMMAND";
+        if (!input.hasMore()) {
+            throw new TraceFormatException(name + " is empty, not a Quiver trace." + advice);
+        }
+        try {
+            for (byte letter : TraceFormat.MAGIC) {
+                if (input.nextByte() != letter) {
+                    throw new TraceFormatException(name + " is not a Quiver trace." + advice);
+                }
+            }
+            long version = number();
+            if (version > TraceFormat.VERSION) {
+                throw new TraceFormatException(name + " is a trace of version " + version + ", newer than version "
+                        + TraceFormat.VERSION + " that this Quiver reads. Upgrade Quiver to read it.");
+            }
+            require(version > 0, "a version of zero");
+        } catch (EOFException e) {
+            throw new TraceFormatException(name + " is cut short inside its header, so it holds no events." + advice);
+        }
+    }
+
+    private void readEvent(boolean allocates) throws IOException {
+        long time = micros + number();
+        long slotNumber = number();
+        require(time >= 0, "a time out of range");
+        require(thread >= 0, "an event on no thread");
+        boolean open = slotNumber < slotCount && sizeBySlot[(int) slotNumber] != 0;
+        if (allocates) {
+            long size = number();
+            require(size > 0 && liveBytes + size > 0, "a size out of range");
+            require(!open && slotNumber <= slotCount, "an allocation into a slot that is not free");
+            if (slotNumber == slotCount) {
+                addSlot();
+            }
+            sizeBytes = size;
+        } else {
+            require(open, "a free of a buffer that is not open");
+            sizeBytes = sizeBySlot[(int) slotNumber];
+        }
+        allocation = allocates;
+        micros = time;
+        slot = (int) slotNumber;
+        sizeBySlot[slot] = allocates ? sizeBytes : 0;
+        liveBytes += allocates ? sizeBytes : -sizeBytes;
+    }
+
+    private void addSlot() throws TraceFormatException {
+        if (slotCount == MAX_OPEN_BUFFERS) {
+            throw new TraceFormatException(name + " has more than " + MAX_OPEN_BUFFERS
+                    + " buffers open at once, which is Quiver's limit. Record a shorter run.");
+        }
+        if (slotCount == sizeBySlot.length) {
+            sizeBySlot = Arrays.copyOf(sizeBySlot, 2 * slotCount);
+        }
+        slotCount++;
+    }
+
+    private void readEnd() throws IOException {
+        long expected = input.checksumBeforeLastByte();
+        require(number() == expected, "a checksum that does not match");
+        if (input.hasMore()) {
+            throw damaged(input.offset(), "data after the end mark");
+        }
+        ended = true;
+    }
+
+    private long number() throws IOException {
+        long value = input.nextNumber();
+        require(value >= 0, "a number out of range");
+        return value;
+    }
+
+    /** Nonsense that is only the start of a tail of zeros is where the trace was cut, not damage. */
+    private void require(boolean sound, String fault) throws IOException {
+        if (!sound) {
+            long offset = input.offset();
+            throw input.isInTailOfZeros() ? new EOFException() : damaged(offset, fault);
+        }
+    }
+
+    private TraceFormatException damaged(long offset, String fault) {
+        return new TraceFormatException(
+                name + " is damaged: it has " + fault + " at byte " + offset + ". Copy or record it again.");
+    }
+}

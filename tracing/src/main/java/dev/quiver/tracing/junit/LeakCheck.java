@@ -1,0 +1,126 @@
+package dev.quiver.tracing.junit;
+
+import dev.quiver.Quiver;
+import dev.quiver.internal.Settings;
+import dev.quiver.tracing.internal.TestWatch;
+import java.util.Optional;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeAllCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.LifecycleMethodExecutionExceptionHandler;
+import org.junit.jupiter.api.extension.ParameterContext;
+import org.junit.jupiter.api.extension.ParameterResolver;
+import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
+
+/**
+ * Fails a test that leaves an Arrow buffer open, and names the line that allocated it.
+ *
+ * <pre>{@code
+ * @ExtendWith(LeakCheck.class)
+ * class ReaderTest {
+ *     @Test
+ *     void reads(BufferAllocator allocator) { ... }
+ * }
+ * }</pre>
+ *
+ * <p>It records every buffer allocated from before the {@code @BeforeEach} methods until after the {@code @AfterEach}
+ * methods: in the allocator that it supplies as a parameter, and in any that the class makes with {@code new
+ * RootAllocator()} or {@code Quiver.builder()}. Under parallel execution it counts only the test's own thread.
+ */
+public final class LeakCheck
+        implements BeforeAllCallback,
+                BeforeEachCallback,
+                AfterEachCallback,
+                ParameterResolver,
+                TestExecutionExceptionHandler,
+                LifecycleMethodExecutionExceptionHandler {
+    private static final ExtensionContext.Namespace NAMESPACE = ExtensionContext.Namespace.create(LeakCheck.class);
+
+    /** JUnit calls this. */
+    public LeakCheck() {}
+
+    @Override
+    public void beforeAll(ExtensionContext context) {
+        TestWatch.watchNewAllocators();
+    }
+
+    @Override
+    public void beforeEach(ExtensionContext context) {
+        // Again, for an extension on one method, and after a Quiver.install() in @BeforeAll.
+        TestWatch.watchNewAllocators();
+        boolean parallel = context.getConfigurationParameter("junit.jupiter.execution.parallel.enabled")
+                .map(Boolean::parseBoolean)
+                .orElse(false);
+        context.getStore(NAMESPACE).put(TestWatch.class, TestWatch.start(parallel));
+    }
+
+    @Override
+    public void afterEach(ExtensionContext context) {
+        Optional<AssertionError> leak = stop(context);
+        if (leak.isPresent()) {
+            throw leak.get();
+        }
+    }
+
+    @Override
+    public void handleTestExecutionException(ExtensionContext context, Throwable thrown) throws Throwable {
+        throw withSite(context, thrown);
+    }
+
+    @Override
+    public void handleAfterEachMethodExecutionException(ExtensionContext context, Throwable thrown) throws Throwable {
+        throw withSite(context, thrown);
+    }
+
+    @Override
+    public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
+        Class<?> type = parameter.getParameter().getType();
+        return type == BufferAllocator.class || type == RootAllocator.class;
+    }
+
+    @Override
+    public Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
+        // The key keeps a test from finding the allocator of its class, which the store would otherwise inherit.
+        ExtensionContext.Store store = context.getStore(NAMESPACE);
+        Supplied supplied = store.get(context.getUniqueId(), Supplied.class);
+        if (supplied == null) {
+            supplied = new Supplied(newAllocator());
+            store.put(context.getUniqueId(), supplied);
+        }
+        return supplied.allocator();
+    }
+
+    /** The builder's default is Arena, which is absent without the pools module. */
+    private static BufferAllocator newAllocator() {
+        TestWatch.watchNewAllocators();
+        return Settings.fromEnvironment().allocator() != null
+                        || Quiver.allocators().contains("Arena")
+                ? Quiver.builder().build()
+                : new RootAllocator();
+    }
+
+    /** Arrow's own complaint at closing names no line, so ours takes its place. */
+    private static Throwable withSite(ExtensionContext context, Throwable thrown) {
+        boolean arrowsComplaint = thrown instanceof IllegalStateException
+                && String.valueOf(thrown.getMessage()).matches("(?s).*(Memory leaked|closed with outstanding).*");
+        return arrowsComplaint
+                ? stop(context).map(leak -> leak.initCause(thrown)).orElse(thrown)
+                : thrown;
+    }
+
+    private static Optional<AssertionError> stop(ExtensionContext context) {
+        return Optional.ofNullable(context.getStore(NAMESPACE).get(TestWatch.class, TestWatch.class))
+                .flatMap(TestWatch::stop);
+    }
+
+    /** JUnit closes this with the test or class that asked for it. */
+    private record Supplied(BufferAllocator allocator) implements AutoCloseable {
+        @Override
+        public void close() {
+            allocator.close();
+        }
+    }
+}
