@@ -68,7 +68,7 @@ def encoded(values):
 
 
 def deltas(name, values):
-    write(name, *({"d": encoded(values[:n])} for n in (1, 3, 5)), emit_dictionary_deltas=True)
+    write(name, *({"price": encoded(values[:n])} for n in (1, 3, 5)), emit_dictionary_deltas=True)
 
 
 def nested(depth):
@@ -120,6 +120,7 @@ deltas("deltas_of_bools.arrows", pa.array([True, None, False, True, False]))
 deltas("deltas_of_lists.arrows", pa.array(LISTS))
 deltas("deltas_of_structs.arrows", pa.StructArray.from_arrays([ints, pa.array(WORDS)], ["i", "s"]))
 write("deep.arrows", {"deep": nested(63)})
+deltas("refused_deltas.arrows", pa.StructArray.from_arrays([ints, pa.nulls(5)], ["i", "n"]))
 write("refused_decimal64.arrows", {"price": pa.array([decimal.Decimal("1.5")], pa.decimal64(9, 1))})
 write("refused_empty_binary.arrows", {"price": pa.array([b""], pa.binary(0))})
 write("refused_twin_members.arrows", {"price": pa.UnionArray.from_sparse(ids, [ints, ints], ["a", "b"], [5, 7])})

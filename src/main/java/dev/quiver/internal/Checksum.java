@@ -28,6 +28,11 @@ public final class Checksum {
                 checksum = add(checksum, vector);
             }
         }
+        return addDictionaries(checksum, reader);
+    }
+
+    /** Returns {@code checksum} extended by the reader's dictionaries as they stand. */
+    public static long addDictionaries(long checksum, ArrowReader reader) throws IOException {
         for (Dictionary dictionary : new TreeMap<>(reader.getDictionaryVectors()).values()) {
             checksum = add(checksum, dictionary.getVector());
         }

@@ -7,7 +7,7 @@ import org.apache.arrow.vector.BaseVariableWidthViewVector;
 import org.apache.arrow.vector.BitVectorHelper;
 import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
 
-/** Checks that the offsets and lengths inside one column's buffers stay within those buffers. */
+/** Checks the offsets and lengths inside one column's buffers, which come in the order that the format gives. */
 final class BufferChecks {
     /** A view is four ints: the length, a prefix, the buffer and the offset. */
     private static final int VIEW_INTS = BaseVariableWidthViewVector.ELEMENT_SIZE / Integer.BYTES;
@@ -25,30 +25,35 @@ final class BufferChecks {
         return Refusal.corrupt("column '" + column + "' " + detail);
     }
 
-    void size(ArrowBuf buffer, long neededBytes) throws Refusal {
-        if (buffer.capacity() < neededBytes) {
-            throw corrupt("needs " + neededBytes + " bytes of a buffer that has " + buffer.capacity());
+    /** Also cuts off padding beyond a word: Arrow cannot grow a vector if one buffer is much longer than needed. */
+    void size(ArrowBuf[] buffers, int index, long neededBytes) throws Refusal {
+        long capacity = buffers[index].capacity();
+        if (capacity < neededBytes) {
+            throw corrupt("needs " + neededBytes + " bytes of a buffer that has " + capacity);
+        }
+        if (capacity - neededBytes >= Long.BYTES) {
+            buffers[index] = buffers[index].slice(0, neededBytes);
         }
     }
 
     /** The bitmap may be left out if no value is null, or all are. */
-    void validity(ArrowBuf bitmap, ArrowFieldNode node) throws Refusal {
+    void validity(ArrowBuf[] buffers, ArrowFieldNode node) throws Refusal {
         int nulls = node.getNullCount();
         if (nulls > node.getLength()) {
             throw corrupt("claims " + nulls + " nulls among " + node.getLength() + " values");
         }
-        if (bitmap.capacity() > 0 || (nulls > 0 && nulls < node.getLength())) {
-            size(bitmap, (node.getLength() + 7L) / 8);
+        if (buffers[0].capacity() > 0 || (nulls > 0 && nulls < node.getLength())) {
+            size(buffers, 0, (node.getLength() + 7L) / 8);
         }
     }
 
     /** Returns the last offset, having checked that none is negative or less than the one before. */
-    long offsets(ArrowBuf buffer, int widthBytes, int rows) throws Refusal {
-        if (rows == 0 && buffer.capacity() == 0) {
+    long offsets(ArrowBuf[] buffers, int widthBytes, int rows) throws Refusal {
+        if (rows == 0 && buffers[1].capacity() == 0) {
             return 0;
         }
-        size(buffer, (rows + 1L) * widthBytes);
-        Integers offsets = new Integers(buffer, widthBytes);
+        size(buffers, 1, (rows + 1L) * widthBytes);
+        Integers offsets = new Integers(buffers[1], widthBytes);
         long last = 0;
         for (long row = 0; row <= rows; row++) {
             long offset = offsets.get(row);
@@ -61,11 +66,11 @@ final class BufferChecks {
     }
 
     /** Returns how far the ranges of a list view reach. */
-    long ranges(ArrowBuf offsetBuffer, ArrowBuf sizeBuffer, int widthBytes, int rows) throws Refusal {
-        size(offsetBuffer, (long) rows * widthBytes);
-        size(sizeBuffer, (long) rows * widthBytes);
-        Integers offsets = new Integers(offsetBuffer, widthBytes);
-        Integers sizes = new Integers(sizeBuffer, widthBytes);
+    long ranges(ArrowBuf[] buffers, int widthBytes, int rows) throws Refusal {
+        size(buffers, 1, (long) rows * widthBytes);
+        size(buffers, 2, (long) rows * widthBytes);
+        Integers offsets = new Integers(buffers[1], widthBytes);
+        Integers sizes = new Integers(buffers[2], widthBytes);
         long reach = 0;
         for (int row = 0; row < rows; row++) {
             long offset = offsets.get(row);
@@ -80,7 +85,7 @@ final class BufferChecks {
 
     void views(ArrowBuf[] buffers, ArrowFieldNode node) throws Refusal {
         int rows = node.getLength();
-        size(buffers[1], (long) rows * BaseVariableWidthViewVector.ELEMENT_SIZE);
+        size(buffers, 1, (long) rows * BaseVariableWidthViewVector.ELEMENT_SIZE);
         Integers views = new Integers(buffers[1], Integer.BYTES);
         for (int row = 0; row < rows; row++) {
             long view = (long) row * VIEW_INTS;
@@ -106,9 +111,9 @@ final class BufferChecks {
     /** Takes the length of the member with each type id, or -1. A dense union has offsets as its second buffer. */
     void union(ArrowBuf[] buffers, int[] rowsById, int rows) throws Refusal {
         boolean dense = buffers.length > 1;
-        size(buffers[0], rows);
+        size(buffers, 0, rows);
         if (dense) {
-            size(buffers[1], (long) rows * Integer.BYTES);
+            size(buffers, 1, (long) rows * Integer.BYTES);
         }
         for (int row = 0; row < rows; row++) {
             byte id = buffers[0].getByte(row);

@@ -19,6 +19,7 @@ import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.complex.UnionVector;
 import org.apache.arrow.vector.dictionary.Dictionary;
 import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
+import org.apache.arrow.vector.types.Types;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -47,6 +48,9 @@ final class Column {
         bufferCount = TypeLayout.getTypeBufferCount(type);
         checks = new BufferChecks(name);
 
+        if (this.vector.getMinorType() != Types.getMinorTypeForArrowType(type)) {
+            throw Refusal.unsupported(name, type + " in the vector that its registered extension makes", null);
+        }
         List<Field> fields = field.getChildren();
         if (this.vector instanceof StructVector struct && struct.size() != fields.size()) {
             // By default a field replaces an earlier one of the same name.
@@ -114,7 +118,7 @@ final class Column {
             buffers[i] = body.nextBuffer();
         }
         if (bufferCount > 0 && !(type instanceof ArrowType.Union)) {
-            checks.validity(buffers[0], node);
+            checks.validity(buffers, node);
         }
         // Children come first, because Arrow allocates for a missing validity buffer by a length that they confirm.
         checkAndLoadChildren(body, node, buffers);
@@ -126,14 +130,14 @@ final class Column {
         int rows = node.getLength();
         switch (type.getTypeID()) {
             case Null -> {}
-            case Bool -> checks.size(buffers[1], (rows + 7L) / 8);
-            case Utf8, Binary -> checks.size(buffers[2], checks.offsets(buffers[1], Integer.BYTES, rows));
-            case LargeUtf8, LargeBinary -> checks.size(buffers[2], checks.offsets(buffers[1], Long.BYTES, rows));
+            case Bool -> checks.size(buffers, 1, (rows + 7L) / 8);
+            case Utf8, Binary -> checks.size(buffers, 2, checks.offsets(buffers, Integer.BYTES, rows));
+            case LargeUtf8, LargeBinary -> checks.size(buffers, 2, checks.offsets(buffers, Long.BYTES, rows));
             case Utf8View, BinaryView -> checks.views(buffers, node);
-            case List, Map -> loadChildren(body, checks.offsets(buffers[1], Integer.BYTES, rows));
-            case LargeList -> loadChildren(body, checks.offsets(buffers[1], Long.BYTES, rows));
-            case ListView -> loadChildren(body, checks.ranges(buffers[1], buffers[2], Integer.BYTES, rows));
-            case LargeListView -> loadChildren(body, checks.ranges(buffers[1], buffers[2], Long.BYTES, rows));
+            case List, Map -> loadChildren(body, checks.offsets(buffers, Integer.BYTES, rows));
+            case LargeList -> loadChildren(body, checks.offsets(buffers, Long.BYTES, rows));
+            case ListView -> loadChildren(body, checks.ranges(buffers, Integer.BYTES, rows));
+            case LargeListView -> loadChildren(body, checks.ranges(buffers, Long.BYTES, rows));
             case FixedSizeList -> loadChildren(body, (long) rows * ((FixedSizeListVector) vector).getListSize());
             case Struct -> loadChildren(body, rows);
             case Union -> {
@@ -150,7 +154,7 @@ final class Column {
                 children[1].load(body, runs, ANY);
                 checks.runEnds((BaseFixedWidthVector) children[0].vector, rows);
             }
-            default -> checks.size(buffers[1], (long) rows * ((BaseFixedWidthVector) vector).getTypeWidth());
+            default -> checks.size(buffers, 1, (long) rows * ((BaseFixedWidthVector) vector).getTypeWidth());
         }
     }
 

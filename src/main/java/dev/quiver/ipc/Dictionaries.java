@@ -1,5 +1,7 @@
 package dev.quiver.ipc;
 
+import static org.apache.arrow.vector.BaseVariableWidthViewVector.ELEMENT_SIZE;
+
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -10,9 +12,11 @@ import java.util.Objects;
 import java.util.Set;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
+import org.apache.arrow.vector.BaseVariableWidthViewVector;
 import org.apache.arrow.vector.ElementAddressableVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.dictionary.Dictionary;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.arrow.vector.util.DictionaryUtility;
@@ -121,12 +125,20 @@ final class Dictionaries {
 
     private static void append(Values target, FieldVector delta) throws Refusal {
         FieldVector vector = target.column.vector;
+        String type = "dictionary deltas of " + target.field.getType();
+        if (!canGrow(target.field)) {
+            throw Refusal.unsupported(target.name, type, null);
+        }
         try {
             if (vector instanceof ElementAddressableVector) {
                 // Arrow's appender would take the offsets to start at 0, which they need not.
                 int count = vector.getValueCount();
                 for (int row = 0; row < delta.getValueCount(); row++) {
                     vector.copyFromSafe(row, count + row, delta);
+                    if (vector instanceof BaseVariableWidthViewVector && delta.isNull(row)) {
+                        // Arrow would leave whatever the allocator had there.
+                        vector.getDataBuffer().setZero((long) (count + row) * ELEMENT_SIZE, ELEMENT_SIZE);
+                    }
                 }
                 vector.setValueCount(count + delta.getValueCount());
             } else {
@@ -135,7 +147,16 @@ final class Dictionaries {
         } catch (OutOfMemoryException e) {
             throw e;
         } catch (RuntimeException e) {
-            throw Refusal.unsupported(target.name, "dictionary deltas of " + target.field.getType(), e);
+            throw Refusal.unsupported(target.name, type, e);
         }
+    }
+
+    /** Arrow doubles a nested vector until all its parts have room, which a part without data never has. */
+    private static boolean canGrow(Field field) {
+        ArrowType type = field.getType();
+        return !(type instanceof ArrowType.Null)
+                && !(type instanceof ArrowType.Struct && field.getChildren().isEmpty())
+                && !(type instanceof ArrowType.FixedSizeList list && list.getListSize() == 0)
+                && field.getChildren().stream().allMatch(Dictionaries::canGrow);
     }
 }

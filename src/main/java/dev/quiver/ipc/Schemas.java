@@ -1,6 +1,9 @@
 package dev.quiver.ipc;
 
+import static org.apache.arrow.vector.types.pojo.Field.convertField;
+
 import java.nio.ByteBuffer;
+import java.util.HashMap;
 import java.util.Objects;
 import java.util.function.IntFunction;
 import org.apache.arrow.flatbuf.Decimal;
@@ -15,6 +18,7 @@ import org.apache.arrow.flatbuf.Type;
 import org.apache.arrow.flatbuf.Union;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.arrow.vector.util.DictionaryUtility;
 import org.jspecify.annotations.Nullable;
 
 /** Checks a stored schema before Arrow converts it: Arrow trusts its sizes, and misreads some types silently. */
@@ -45,7 +49,7 @@ final class Schemas {
             checker.check(field, column, 0);
             try {
                 // Arrow has many more conditions, and this finds the column that breaks one.
-                org.apache.arrow.vector.types.pojo.Field.convertField(field)
+                DictionaryUtility.toMemoryFormat(convertField(field), allocator, new HashMap<>())
                         .createVector(allocator)
                         .close();
             } catch (IllegalArgumentException | IllegalStateException | UnsupportedOperationException e) {
@@ -96,11 +100,20 @@ final class Schemas {
                 }
             }
             case Type.Timestamp -> spend(bytes(((Timestamp) field.type(new Timestamp())).timezoneAsByteBuffer()));
-            case Type.Union -> spend((long) Integer.BYTES * length(((Union) field.type(new Union())).typeIdsLength()));
+            case Type.Union -> checkTypeIds((Union) field.type(new Union()), column);
             default -> {
                 if (type <= Type.NONE || type >= Type.names.length) {
                     throw Refusal.unsupported(column, "type number " + type, null);
                 }
+            }
+        }
+    }
+
+    private void checkTypeIds(Union union, String column) throws Refusal {
+        for (int i = 0; i < length(union.typeIdsLength()); i++) {
+            spend(Integer.BYTES);
+            if (union.typeIds(i) < 0 || union.typeIds(i) > Byte.MAX_VALUE) {
+                throw Refusal.corrupt("column '" + column + "' has a union member with type id " + union.typeIds(i));
             }
         }
     }

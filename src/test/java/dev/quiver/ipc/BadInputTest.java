@@ -58,6 +58,7 @@ class BadInputTest {
 
     @ParameterizedTest
     @CsvSource({
+        "deltas, dictionary deltas of Struct",
         "decimal64, 64-bit decimals",
         "empty_binary, binaries of fixed size 0",
         "twin_members, 'price.b'",

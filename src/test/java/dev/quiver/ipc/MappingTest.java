@@ -97,6 +97,23 @@ class MappingTest {
     }
 
     @Test
+    void aVectorWhoseBufferWasPaddedCanGrow() throws IOException {
+        Path padded = folder.resolve("padded.arrows");
+        try (Forged stream = new Forged(padded)) {
+            stream.schema(0, 0)
+                    .batch(1, 4096, 4096, Forged.UNCOMPRESSED)
+                    .number(7)
+                    .zeros(4088);
+        }
+        try (IndexedReader reader = ArrowFiles.map(padded, allocator)) {
+            reader.loadNextBatch();
+            BigIntVector longs = (BigIntVector) reader.getVectorSchemaRoot().getVector(0);
+            longs.setSafe(1000, 8);
+            assertThat(longs.get(0)).isEqualTo(7);
+        }
+    }
+
+    @Test
     void compressedBatchesAreNeverMapped() throws IOException {
         Path compressed = Files.copy(Samples.path("everyday/zstd.feather"), folder.resolve("zstd.feather"));
         try (IndexedReader reader = ArrowFiles.map(compressed, allocator)) {
