@@ -122,4 +122,49 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>slow</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>other-arrow-releases</id>
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/arrow</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-core</artifactId><version>2.0.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-unsafe</artifactId><version>2.0.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-core</artifactId><version>15.0.2</version></artifactItem>
+                    <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-unsafe</artifactId><version>15.0.2</version></artifactItem>
+                    <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-netty</artifactId><version>15.0.2</version></artifactItem>
+                    <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-core</artifactId><version>18.3.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-unsafe</artifactId><version>18.3.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-netty</artifactId><version>18.3.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-netty-buffer-patch</artifactId><version>18.3.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-core</artifactId><version>19.0.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-unsafe</artifactId><version>19.0.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-netty</artifactId><version>19.0.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-netty-buffer-patch</artifactId><version>19.0.0</version></artifactItem>
+                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-buffer</artifactId><version>4.1.104.Final</version></artifactItem>
+                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-common</artifactId><version>4.1.104.Final</version></artifactItem>
+                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-buffer</artifactId><version>4.2.9.Final</version></artifactItem>
+                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-common</artifactId><version>4.2.9.Final</version></artifactItem>
+                    <artifactItem><groupId>org.apache.arrow</groupId><artifactId>flight-sql-jdbc-driver</artifactId><version>18.3.0</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

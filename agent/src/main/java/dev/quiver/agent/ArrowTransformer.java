@@ -36,7 +36,7 @@ final class ArrowTransformer implements ClassFileTransformer {
             return Patch.apply(name, bytes, Hook.DEFAULT_FACTORY);
         }
         // Before Arrow 0.14, the ledger was an inner class.
-        if (name.endsWith("BufferLedger") && mentions(bytes, "/ArrowBuf") && mentions(bytes, "LEDGER_ID_GENERATOR")) {
+        if ((name.endsWith("/BufferLedger") || name.endsWith("$BufferLedger")) && mentions(bytes, "/ArrowBuf")) {
             return Patch.apply(name, bytes, Hook.FIRST_BUFFER);
         }
         if (name.endsWith("/BaseAllocator") && mentions(bytes, "/ArrowBuf") && preflight.isTracing()) {

@@ -1,0 +1,83 @@
+package dev.quiver.agent;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedOutputStream;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import java.util.zip.Deflater;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+import java.util.zip.ZipOutputStream;
+
+/** Packs the test programs in the ways that real ones are packed. */
+final class Jars {
+    static final Path PROGRAM = Jvm.TARGET.resolve("test-classes");
+
+    static final String[] ARROW = {"arrow-memory-core-", "slf4j-api-", "slf4j-nop-"};
+    static final String[] MANAGERS = {"arrow-memory-netty-", "arrow-memory-unsafe-", "netty-buffer-", "netty-common-"};
+
+    private Jars() {}
+
+    /** The jars of this test's own class path whose names start so. */
+    static List<Path> named(String... prefixes) {
+        return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+                .map(Path::of)
+                .filter(jar -> Stream.of(prefixes).anyMatch(jar.getFileName().toString()::startsWith))
+                .toList();
+    }
+
+    /** The programs and Arrow's core, which has no manager and no Netty, and then more. */
+    static List<Path> classPath(String... more) {
+        List<Path> paths = new ArrayList<>(List.of(PROGRAM));
+        paths.addAll(named(ARROW));
+        paths.addAll(named(more));
+        return paths;
+    }
+
+    /** One runnable jar of all those jars and the probe, with packages moved as a shading build would move them. */
+    static Path fat(Path file, List<Path> jars, Map<String, String> moves) throws IOException {
+        Map<String, byte[]> entries = new LinkedHashMap<>();
+        entries.put("META-INF/MANIFEST.MF", "Main-Class: program.Probe\n".getBytes(UTF_8));
+        entries.put("program/Probe.class", Files.readAllBytes(PROGRAM.resolve("program/Probe.class")));
+        for (Path jar : jars) {
+            try (ZipFile zip = new ZipFile(jar.toFile())) {
+                for (ZipEntry entry : Collections.list(zip.entries())) {
+                    if (entry.getName().matches("(org|io)/.*\\.class")) {
+                        entries.putIfAbsent(
+                                entry.getName(), zip.getInputStream(entry).readAllBytes());
+                    }
+                }
+            }
+        }
+        Relocation relocation = new Relocation(moves);
+        Map<String, byte[]> moved = new LinkedHashMap<>();
+        entries.forEach((name, bytes) -> {
+            if (name.endsWith(".class") && !moves.isEmpty()) {
+                moved.put(relocation.map(name.replace(".class", "")) + ".class", relocation.apply(bytes));
+            } else {
+                moved.put(name, bytes);
+            }
+        });
+        return write(file, moved);
+    }
+
+    static Path write(Path file, Map<String, byte[]> entries) throws IOException {
+        try (ZipOutputStream zip = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(file)))) {
+            zip.setLevel(Deflater.NO_COMPRESSION);
+            for (Map.Entry<String, byte[]> entry : entries.entrySet()) {
+                zip.putNextEntry(new ZipEntry(entry.getKey()));
+                zip.write(entry.getValue());
+            }
+        }
+        return file;
+    }
+}
