@@ -56,7 +56,8 @@ final class Keys {
     private static @Nullable String nearest(String key) {
         for (int edits = 1; edits <= TYPO_EDITS; edits++) {
             for (String known : ALL) {
-                if (within(key, known, edits)) {
+                // Four letters are one edit from too many real words: "file" is no slip for "fill" or "idle".
+                if (known.length() > 4 && within(key, known, edits)) {
                     return known;
                 }
             }

@@ -1,6 +1,7 @@
 package dev.quiver.pools.internal.arena;
 
 import dev.quiver.internal.Units;
+import dev.quiver.internal.os.ProcFiles;
 import dev.quiver.internal.os.SystemCallException;
 import dev.quiver.pools.internal.Machine;
 import dev.quiver.pools.internal.heap.Extent;
@@ -42,12 +43,17 @@ final class PagedExtents implements ExtentSource {
     }
 
     @Override
+    public long setAsideBytes() {
+        return hugetlb ? ProcFiles.meminfo("HugePages_Free") * HUGE_PAGE_BYTES : 0;
+    }
+
+    @Override
     public Extent open(long costBytes) throws SystemCallException {
         if (hugetlb) {
             try {
                 // Of the exact size and returned whole, because the kernel sets every page aside when it maps them.
                 long mapping = machine.mapHugetlb(costBytes);
-                return new MappedExtent(machine, mapping, costBytes, mapping, costBytes, costBytes, true);
+                return new MappedExtent(machine, mapping, costBytes, mapping, costBytes, costBytes);
             } catch (SystemCallException e) {
                 machine.notice("too few hugetlb pages are reserved (vm.nr_hugepages), so Arena uses "
                         + (transparent ? "transparent huge pages." : "small pages."));
@@ -79,6 +85,6 @@ final class PagedExtents implements ExtentSource {
                 machine.notice("the kernel refused huge pages (" + e.getMessage() + "), so Arena uses small pages.");
             }
         }
-        return new MappedExtent(machine, mapping, mappedBytes, address, bytes, pageBytes, false);
+        return new MappedExtent(machine, mapping, mappedBytes, address, bytes, pageBytes);
     }
 }

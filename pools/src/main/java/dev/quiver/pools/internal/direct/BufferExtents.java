@@ -18,7 +18,6 @@ final class BufferExtents extends WholeExtents {
         if (costBytes > BufferExtent.LARGEST_BYTES) {
             return super.open(costBytes);
         }
-        machine.checkAvailable(costBytes);
         machine.countCall();
         try {
             return new BufferExtent(

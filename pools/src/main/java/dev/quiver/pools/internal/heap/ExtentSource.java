@@ -26,6 +26,11 @@ public interface ExtentSource {
     /** A new extent whose first pages, {@code costBytes} in all, have room for the request. */
     Extent open(long costBytes) throws SystemCallException;
 
+    /** Memory that the system keeps for this source alone, and so does not list as available. */
+    default long setAsideBytes() {
+        return 0;
+    }
+
     /** The reserve is taken in pieces of at most this size. */
     default long reservePieceBytes() {
         return Long.MAX_VALUE;

@@ -54,7 +54,7 @@ final class RangeTier {
         List<Span> newPages;
         resizing.lock();
         try {
-            span = place(bytes, tight);
+            span = place(bytes, tight, populate);
             if (span == null) {
                 return null;
             }
@@ -127,7 +127,7 @@ final class RangeTier {
         }
     }
 
-    private @Nullable Span place(long bytes, boolean tight) throws SystemCallException {
+    private @Nullable Span place(long bytes, boolean tight, boolean populate) throws SystemCallException {
         long newExtentBytes = source.costBytes(bytes, tight);
         Span span = tight ? table.claimCheapest(bytes, newExtentBytes) : table.claimLowest(bytes, false);
         long costBytes = span == null ? newExtentBytes : table.unbackedBytes(span);
@@ -139,15 +139,21 @@ final class RangeTier {
         if (tight && table.heldBytes() - table.idleBytes() <= roomBytes) {
             shrinkTo(roomBytes, Idle.ALL);
         }
-        if (table.heldBytes() > roomBytes) {
-            if (span != null) {
+        Span placed = null;
+        try {
+            if (table.heldBytes() <= roomBytes) {
+                if (populate) {
+                    machine.checkAvailable(costBytes - source.setAsideBytes());
+                }
+                placed = span == null ? table.claimInNew(source.open(newExtentBytes), bytes) : span;
+                peakClaimedBytes = peakBytes;
+            }
+            return placed;
+        } finally {
+            if (placed == null && span != null) {
                 release(span);
             }
-            return null;
         }
-        Span placed = span == null ? table.claimInNew(source.open(newExtentBytes), bytes) : span;
-        peakClaimedBytes = peakBytes;
-        return placed;
     }
 
     private void populate(Span span, List<Span> newPages) throws SystemCallException {

@@ -28,6 +28,6 @@ public class WholeExtents implements ExtentSource {
         long mappedBytes = costBytes + ALIGNMENT_BYTES;
         long mapping = machine.map(mappedBytes);
         return new MappedExtent(
-                machine, mapping, mappedBytes, Units.roundUp(mapping, ALIGNMENT_BYTES), costBytes, costBytes, false);
+                machine, mapping, mappedBytes, Units.roundUp(mapping, ALIGNMENT_BYTES), costBytes, costBytes);
     }
 }

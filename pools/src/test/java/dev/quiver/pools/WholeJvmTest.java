@@ -1,0 +1,116 @@
+package dev.quiver.pools;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.File;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** What depends on the state of a whole JVM: its flags, its class path, and Arrow's statics. */
+@Timeout(120)
+class WholeJvmTest {
+    private static final String TYPE = "-Darrow.allocation.manager.type=";
+    private static final String NO_JAR = "none";
+    private static final String MANAGER_JARS = "(arrow-memory-netty|arrow-memory-unsafe|netty-).*";
+
+    private Map<String, String> variables = Map.of();
+
+    @Test
+    void installNeedsNeitherNettyNorAManagerOfArrows() throws Exception {
+        assertThat(install(MANAGER_JARS, 100, TYPE + "arena")).contains("PoolManager 128", "served 1");
+    }
+
+    @Test
+    void installReadsVariables() throws Exception {
+        variables = Map.of("ARROW_ALLOCATION_MANAGER_TYPE", "Direct", "QUIVER_ROUNDING", "exact");
+        assertThat(install(NO_JAR, 100)).contains("PoolManager 100", "served 1");
+    }
+
+    @Test
+    void arrowsOwnManagersStayArrowsAndSayWhatTheyIgnore() throws Exception {
+        assertThat(install(NO_JAR, 100, TYPE + "NETTY", "-Dquiver.limit=1g"))
+                .contains("NettyAllocationManager 128", "ignores quiver.limit")
+                .doesNotContain("served");
+    }
+
+    @Test
+    void withNoNameInstallKeepsArrowsChoice() throws Exception {
+        assertThat(install("arrow-memory-unsafe.*", 100)).contains("NettyAllocationManager 128");
+    }
+
+    @Test
+    void anUnknownNameListsTheKnownOnes() throws Exception {
+        assertThat(install(NO_JAR, 100, TYPE + "Areana")).contains("'Areana'", "Netty, Unsafe, NettyPooled", "Arena");
+    }
+
+    @Test
+    void aNettyPoolWithoutNettySaysWhatToAdd() throws Exception {
+        assertThat(install(MANAGER_JARS, 100, TYPE + "NettyPooled")).contains("io.netty:netty-buffer");
+    }
+
+    @Test
+    void theLimitDefaultsToMaxDirectMemorySize() throws Exception {
+        assertThat(install(NO_JAR, 64 << 20, TYPE + "Arena", "-XX:MaxDirectMemorySize=32m"))
+                .contains("quiver.limit is 33554432 bytes");
+    }
+
+    @Test
+    void theJvmsOwnCapOnDirectBuffersIsArrowsExceptionToo() throws Exception {
+        assertThat(install(NO_JAR, 64 << 20, TYPE + "Direct", "-Xmx32m")).contains("see -XX:MaxDirectMemorySize");
+    }
+
+    @Test
+    void withoutJnaArenaFallsBackAndSaysSo() throws Exception {
+        assertThat(install("jna-.*", 100, TYPE + "Arena")).contains("PoolManager 128", "pools memory from malloc");
+    }
+
+    @Test
+    void theBuilderHasNoGlobalEffect() throws Exception {
+        assertThat(run(Programs.BuildsThenUsesArrowsOwn.class, "arrow-memory-unsafe.*", List.of(), "stock"))
+                .contains("PoolManager 100", "NettyAllocationManager 128");
+    }
+
+    @Test
+    void theBuilderNeedsNoManagerOfArrows() throws Exception {
+        assertThat(run(Programs.BuildsThenUsesArrowsOwn.class, MANAGER_JARS, List.of()))
+                .contains("PoolManager 100");
+    }
+
+    @Test
+    void theByteBufferPoolNeedsNoArrow() throws Exception {
+        assertThat(run(Programs.PoolsByteBuffers.class, "(arrow|netty|slf4j)-.*", List.of()))
+                .contains("read 42");
+    }
+
+    private String install(String absentJars, long bytes, String... flags) throws Exception {
+        return run(Programs.Installs.class, absentJars, List.of(flags), Long.toString(bytes));
+    }
+
+    private String run(Class<?> program, String absentJars, List<String> flags, String... args) throws Exception {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "--add-opens=java.base/java.nio=ALL-UNNAMED",
+                "-Dio.netty.noUnsafe=false",
+                "-cp",
+                Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
+                        .filter(entry -> !new File(entry).getName().matches(absentJars))
+                        .collect(joining(File.pathSeparator))));
+        command.addAll(flags);
+        command.add(program.getName());
+        command.addAll(List.of(args));
+        ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+        builder.environment().putAll(variables);
+        Process process = builder.start();
+        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+        assertThat(process.waitFor()).as(output).isZero();
+        return output;
+    }
+}

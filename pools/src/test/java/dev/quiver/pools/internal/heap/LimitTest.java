@@ -1,0 +1,114 @@
+package dev.quiver.pools.internal.heap;
+
+import static dev.quiver.pools.internal.heap.Rig.KIB;
+import static dev.quiver.pools.internal.heap.Rig.MIB;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.quiver.spi.Block;
+import dev.quiver.spi.PoolExhaustedException;
+import java.util.concurrent.FutureTask;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class LimitTest {
+    @Test
+    void theRefusalGivesTheFigures() {
+        Rig rig = Rig.of("Arena:limit=32m");
+        rig.allocate(20 * MIB);
+        assertThatThrownBy(() -> rig.allocate(16 * MIB))
+                .isInstanceOf(PoolExhaustedException.class)
+                .hasMessage("Arena cannot allocate 16777216 bytes (16 MiB): it holds 20971520 bytes (20 MiB), and"
+                        + " quiver.limit is 33554432 bytes (32 MiB). Release buffers or raise the limit.");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"Arena, 64", "Arena, 1024", "Arena, 5120", "Arena, 4096", "Direct, 64", "Direct, 1024", "Direct, 5120"})
+    void aSmallLimitCanBeUsedToTheFull(String name, long limitKib) {
+        Rig rig = Rig.of(name + ":limit=" + limitKib + "k");
+        rig.release(rig.allocate(KIB));
+        rig.allocate(limitKib * KIB);
+        assertThatThrownBy(() -> rig.allocate(1)).isInstanceOf(PoolExhaustedException.class);
+        assertThat(rig.pool.statistics().peakBytes()).isEqualTo(limitKib * KIB);
+        rig.releaseAll();
+        rig.pool.close();
+    }
+
+    @Test
+    void roomInAHeldPageIsFoundWhenTheLowestFitWouldNeedANewOne() {
+        Rig rig = Rig.of("Arena:limit=8m");
+        Block lowest = rig.allocate(2 * MIB);
+        rig.allocate(2 * MIB);
+        rig.release(lowest);
+        rig.allocate(5 * MIB);
+        assertThat(rig.heldBytes()).isEqualTo(8 * MIB);
+        rig.allocate(MIB);
+        assertThat(rig.pool.statistics().liveBytes()).isEqualTo(8 * MIB);
+    }
+
+    @Test
+    void theReserveGivesWayOnlyWhereThatMakesRoom() {
+        Rig rig = Rig.of("Arena:limit=32m:reserve=32m");
+        Block first = rig.allocate(10 * MIB);
+        rig.allocate(2 * MIB);
+        rig.release(first);
+        assertThatThrownBy(() -> rig.allocate(31 * MIB)).isInstanceOf(PoolExhaustedException.class);
+        assertThat(rig.heldBytes()).isEqualTo(32 * MIB);
+        rig.allocate(30 * MIB);
+        assertThat(rig.pool.statistics().peakBytes()).isEqualTo(32 * MIB);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"map", "populate"})
+    void aRefusalByTheSystemLeavesNothingHeldAndThePoolWorking(String call) {
+        Rig rig = Rig.of("Arena");
+        rig.system.fails = call::equals;
+        assertThatThrownBy(() -> rig.allocate(100 * MIB))
+                .isInstanceOf(PoolExhaustedException.class)
+                .hasMessageContaining(call + ": injected");
+        assertThat(rig.system.mappings).isEmpty();
+        rig.system.fails = any -> false;
+        rig.allocate(100 * MIB);
+        assertThat(rig.heldBytes()).isEqualTo(100 * MIB);
+    }
+
+    @Test
+    void moreThanTheMachineHasIsRefusedAndNotPopulated() {
+        Rig rig = Rig.of("Arena");
+        rig.system.availableBytes = 300 * MIB;
+        assertThatThrownBy(() -> rig.allocate(400 * MIB)).hasMessageContaining("only 300 MiB is available");
+        assertThat(rig.system.calls).doesNotContain("populate");
+        assertThat(rig.pool.statistics().peakBytes()).isZero();
+    }
+
+    @Test
+    @Timeout(30)
+    void aThreadAtTheLimitWaitsForAPurgeThatIsUnderWay() throws Exception {
+        Rig rig = Rig.of("Arena:limit=32m");
+        rig.release(rig.allocate(32 * MIB));
+        FutureTask<Block> allocation = new FutureTask<>(() -> rig.pool.allocate(32 * MIB));
+        Thread thread = new Thread(allocation);
+        rig.system.duringPurge = () -> {
+            thread.start();
+            while (thread.getState() != Thread.State.WAITING && !allocation.isDone()) {
+                Thread.onSpinWait();
+            }
+        };
+        rig.pool.trim();
+        assertThat(rig.system.isResident(allocation.get().address(), 32 * MIB)).isTrue();
+    }
+
+    @Test
+    void aClosedPoolRefusesAndUnmapsWithItsLastBlock() {
+        Rig rig = Rig.of("Arena");
+        Block block = rig.allocate(KIB);
+        rig.pool.close();
+        assertThatThrownBy(() -> rig.allocate(KIB)).isInstanceOf(IllegalStateException.class);
+        assertThat(rig.system.isResident(block.address(), KIB)).isTrue();
+        rig.release(block);
+        assertThat(rig.system.mappings).isEmpty();
+    }
+}

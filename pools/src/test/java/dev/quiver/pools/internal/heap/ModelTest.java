@@ -1,0 +1,121 @@
+package dev.quiver.pools.internal.heap;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.quiver.PoolStatistics;
+import dev.quiver.spi.Block;
+import dev.quiver.spi.PoolExhaustedException;
+import java.time.Duration;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Seeded walks over every operation. The rig and the fake system check each step. */
+class ModelTest {
+    @ParameterizedTest
+    @CsvSource({
+        "Arena, true",
+        "Arena:limit=32m, true",
+        "Arena:limit=5m, true",
+        "Arena:limit=48m:reserve=16m, true",
+        "Arena:pages=hugetlb:limit=64m, true",
+        "Arena:limit=32m, false"
+    })
+    void everyLiveByteIsResidentAndNothingElseIsKept(String spec, boolean pageControl) {
+        for (int seed = 0; seed < 3; seed++) {
+            Rig rig = new Rig();
+            rig.system.whyNoPageControl = pageControl ? null : "this is Windows";
+            rig.system.hugetlbBytes = 200 * Rig.MIB;
+            rig.open(spec);
+            Random random = new Random(seed);
+            for (int step = 0; step < 1_000; step++) {
+                Block block = step(rig, random);
+                if (block != null) {
+                    long bytes = rig.system.live.get(block.address()) - block.address();
+                    assertThat(rig.system.isResident(block.address(), bytes)).isTrue();
+                }
+                PoolStatistics statistics = rig.pool.statistics();
+                assertThat(statistics.heldBytes()).isEqualTo(rig.system.residentBytes());
+                assertThat(statistics.liveBytes())
+                        .isBetween(rig.liveBytes, rig.liveBytes * 5 / 4 + 64L * rig.blocks.size());
+                assertThat(statistics.systemCalls())
+                        .isEqualTo(rig.system.calls.stream()
+                                .filter(call -> !call.equals("touch"))
+                                .count());
+            }
+            assertAllReturned(rig);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Arena:limit=32m:reserve=4m", "Arena:pages=hugetlb", "Direct:limit=16m"})
+    void aFailureOfAnyOneSystemCallLosesNothing(String spec) {
+        int calls = walkFailingAt(spec, -1);
+        assertThat(calls).isGreaterThan(5);
+        for (int failing = 1; failing <= calls; failing++) {
+            walkFailingAt(spec, failing);
+        }
+    }
+
+    @Test
+    void aSystemThatOftenFailsLosesNothing() {
+        Rig rig = Rig.of("Arena:limit=64m");
+        Random random = new Random(7);
+        rig.system.fails = call -> random.nextInt(3) == 0;
+        for (int step = 0; step < 3_000; step++) {
+            step(rig, random);
+        }
+        rig.system.fails = call -> false;
+        assertAllReturned(rig);
+    }
+
+    private static int walkFailingAt(String spec, int failing) {
+        Rig rig = new Rig();
+        rig.system.hugetlbBytes = 20 * Rig.MIB;
+        rig.system.fails = call -> rig.system.calls.size() == failing;
+        try {
+            rig.open(spec);
+        } catch (PoolExhaustedException e) {
+            assertThat(e).hasMessageContaining("quiver.reserve");
+            assertThat(rig.system.mappings).isEmpty();
+            return 0;
+        }
+        Random random = new Random(3);
+        for (int step = 0; step < 120; step++) {
+            step(rig, random);
+        }
+        assertAllReturned(rig);
+        return rig.system.calls.size();
+    }
+
+    /** Closes with blocks live, which the fake system would see unmapped, and then releases them. */
+    private static void assertAllReturned(Rig rig) {
+        rig.pool.close();
+        rig.releaseAll();
+        // Once more for a munmap that failed at the very end.
+        rig.pool.trim();
+        assertThat(rig.heldBytes()).isZero();
+        assertThat(rig.system.mappings).isEmpty();
+    }
+
+    /** Returns the block, where the step allocated one. */
+    private static Block step(Rig rig, Random random) {
+        int dice = random.nextInt(100);
+        if (dice < 2) {
+            rig.pool.trim();
+        } else if (dice < 6) {
+            rig.pass(Duration.ofSeconds(random.nextInt(8)));
+        } else if (random.nextInt(80) < rig.blocks.size()) {
+            rig.release(rig.blocks.get(random.nextInt(rig.blocks.size())));
+        } else {
+            try {
+                return rig.allocate(random.nextInt(1 << (4 + random.nextInt(21))));
+            } catch (PoolExhaustedException e) {
+                assertThat(e).hasMessageContaining("cannot allocate");
+            }
+        }
+        return null;
+    }
+}

@@ -1,0 +1,93 @@
+package dev.quiver.pools.internal.heap;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.quiver.internal.Settings;
+import dev.quiver.pools.internal.Machine;
+import dev.quiver.pools.internal.arena.ArenaProvider;
+import dev.quiver.pools.internal.direct.DirectProvider;
+import dev.quiver.spi.Block;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A pool on a fake system and a fake clock, checked after every step. */
+final class Rig implements Ticker {
+    static final long KIB = 1 << 10;
+    static final long MIB = 1 << 20;
+
+    final FakeSystem system = new FakeSystem();
+    final List<String> notices = new ArrayList<>();
+    final List<Block> blocks = new ArrayList<>();
+    CoalescingPool pool;
+    long liveBytes;
+    long peakLiveBytes;
+
+    private long nanos = Long.MAX_VALUE - 1_000_000_000L; // Soon to wrap, as System.nanoTime() may.
+    private Runnable tick;
+    private long periodNanos;
+
+    static Rig of(String spec) {
+        return new Rig().open(spec);
+    }
+
+    Rig open(String spec) {
+        Settings settings = Settings.DEFAULTS.withSpec(spec).check();
+        Machine machine = new Machine(system, notices::add);
+        pool = spec.startsWith("Direct")
+                ? DirectProvider.create(settings, machine, this)
+                : ArenaProvider.create(settings, machine, this);
+        return this;
+    }
+
+    Block allocate(long bytes) {
+        try {
+            Block block = pool.allocate(bytes);
+            long used = Math.max(bytes, 1);
+            assertThat(block.address() % 64).isZero();
+            system.assertNothingLive(block.address(), used);
+            system.live.put(block.address(), block.address() + used);
+            blocks.add(block);
+            liveBytes += used;
+            peakLiveBytes = Math.max(peakLiveBytes, liveBytes);
+            return block;
+        } finally {
+            pool.checkInvariants();
+        }
+    }
+
+    void release(Block block) {
+        liveBytes -= system.live.remove(block.address()) - block.address();
+        blocks.remove(block);
+        block.release();
+        pool.checkInvariants();
+    }
+
+    void releaseAll() {
+        List.copyOf(blocks).forEach(this::release);
+    }
+
+    void pass(Duration time) {
+        for (long left = time.toNanos(); left > 0 && tick != null; left -= periodNanos) {
+            nanos += periodNanos;
+            tick.run();
+        }
+        pool.checkInvariants();
+    }
+
+    long heldBytes() {
+        return pool.statistics().heldBytes();
+    }
+
+    @Override
+    public long nanos() {
+        return nanos;
+    }
+
+    @Override
+    public Runnable repeat(Runnable task, long periodNanos) {
+        tick = task;
+        this.periodNanos = periodNanos;
+        return () -> tick = null;
+    }
+}
