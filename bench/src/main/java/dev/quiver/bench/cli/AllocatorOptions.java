@@ -71,7 +71,7 @@ public final class AllocatorOptions {
     }
 
     /** The entries of {@code --class-path}, absolute and with {@code lib/*} expanded. */
-    public List<Path> classPath() throws IOException {
+    private List<Path> classPath() throws IOException {
         List<Path> entries = new ArrayList<>();
         for (String entry : String.join(File.pathSeparator, classPaths).split(File.pathSeparator, -1)) {
             if (entry.endsWith("*")) {
@@ -89,7 +89,7 @@ public final class AllocatorOptions {
     }
 
     /** This JVM finds providers through the context loader, and JMH gives its forks the property. */
-    private void loadClassPath() throws IOException {
+    public void loadClassPath() throws IOException {
         if (loaded || classPaths.isEmpty()) {
             return;
         }

@@ -52,8 +52,11 @@ public record Chart(
     }
 
     public Chart mark(String label, double at) {
-        List<Mark> all =
-                Stream.concat(marks.stream(), Stream.of(new Mark(label, at))).toList();
+        return marked(List.of(new Mark(label, at)));
+    }
+
+    public Chart marked(List<Mark> more) {
+        List<Mark> all = Stream.concat(marks.stream(), more.stream()).toList();
         return new Chart(title, kind, table, x, y, series, xLog, yLog, all);
     }
 }

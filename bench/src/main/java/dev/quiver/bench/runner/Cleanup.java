@@ -32,7 +32,12 @@ public final class Cleanup {
     public static synchronized Path folder() throws IOException {
         install();
         if (folder == null) {
-            folder = Files.createTempDirectory("quiver-");
+            // Java alone ignores TMPDIR, which is how users move large temporary files to another disk.
+            String chosen = System.getenv().getOrDefault("TMPDIR", "");
+            folder = Files.createTempDirectory(
+                    Path.of(chosen.isEmpty() ? System.getProperty("java.io.tmpdir") : chosen)
+                            .toAbsolutePath(),
+                    "quiver-");
         }
         return folder;
     }

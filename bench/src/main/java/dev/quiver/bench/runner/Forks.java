@@ -46,7 +46,7 @@ public final class Forks {
     }
 
     /** The variables that are set here and that no fork gets. */
-    static List<String> strayVariables() {
+    public static List<String> strayVariables() {
         return System.getenv().keySet().stream()
                 .filter(STRAY_VARIABLE.asMatchPredicate())
                 .sorted()

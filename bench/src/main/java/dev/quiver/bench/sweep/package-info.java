@@ -1,4 +1,4 @@
-/** The {@code sweep} command. */
+/** The {@code sweep} command: batch size against allocator. */
 @NullMarked
 package dev.quiver.bench.sweep;
 
