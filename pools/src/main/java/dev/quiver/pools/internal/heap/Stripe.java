@@ -34,7 +34,7 @@ final class Stripe {
         return WORD.compareAndSet(words, LOCK, 0L, 1L);
     }
 
-    /** Holders never block, so this waits long only when one has lost its core. */
+    /** Holders are brief, so this waits long only when one has lost its core. */
     @SuppressWarnings("ThreadPriorityCheck")
     void lock() {
         while (!tryLock()) {

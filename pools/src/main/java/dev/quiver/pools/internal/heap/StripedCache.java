@@ -1,8 +1,6 @@
 package dev.quiver.pools.internal.heap;
 
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +10,10 @@ import org.jspecify.annotations.Nullable;
  * a thread that dies strands nothing, a million virtual threads cost nothing, and any thread can empty them all.
  *
  * <p>A thread's id picks a lane, and the lane names a stripe. A thread that finds its stripe taken moves its lane on to
- * another, so busy threads spread out and none ever waits. No stripe is locked while the tiers are called.
+ * another, so busy threads spread out and none ever waits.
+ *
+ * <p>Evicted chunks reach the tiers before their stripe is unlocked. Otherwise a thread at the limit could find idle
+ * memory in neither place, and be refused. The tiers never lock a stripe.
  */
 final class StripedCache {
     private static final int LANES = 1024;
@@ -58,45 +59,33 @@ final class StripedCache {
 
     void put(Chunk chunk) {
         Stripe stripe = tryLockOwn();
-        if (stripe != null) {
-            try {
-                // Read under the lock: close() sets it before it empties this stripe, so no chunk is left behind.
-                if (!stripe.isFull(chunk.bin) && !closed) {
-                    stripe.push(chunk);
-                    return;
-                }
-            } finally {
-                stripe.unlock();
-            }
-        }
-        putAll(new Chunk[] {chunk}, 1);
-    }
-
-    /** Caches the first chunks, of one bin and no more than its transfer count, and evicts older ones to make room. */
-    void putAll(Chunk[] chunks, int count) {
-        Stripe stripe = tryLockOwn();
         if (stripe == null) {
-            giveBack(Arrays.copyOf(chunks, count));
+            tiers.accept(new Chunk[] {chunk});
             return;
         }
-        Chunk[] evicted = null;
         try {
-            if (closed) {
-                evicted = Arrays.copyOf(chunks, count);
-            } else {
-                for (int i = 0; i < count; i++) {
-                    int bin = chunks[i].bin;
-                    if (stripe.isFull(bin)) {
-                        evicted = stripe.evict(bin, Stripe.transferCount(bin));
-                    }
-                    stripe.push(chunks[i]);
-                }
-            }
+            push(stripe, chunk);
         } finally {
             stripe.unlock();
         }
-        if (evicted != null) {
-            giveBack(evicted);
+    }
+
+    /** Caches the first {@code count} chunks, which are of one bin. */
+    void putAll(Chunk[] chunks, int count) {
+        if (count == 0) {
+            return;
+        }
+        Stripe stripe = tryLockOwn();
+        if (stripe == null) {
+            tiers.accept(Arrays.copyOf(chunks, count));
+            return;
+        }
+        try {
+            for (int i = 0; i < count; i++) {
+                push(stripe, chunks[i]);
+            }
+        } finally {
+            stripe.unlock();
         }
     }
 
@@ -139,24 +128,28 @@ final class StripedCache {
         return sum;
     }
 
+    private void push(Stripe stripe, Chunk chunk) {
+        // Read under the stripe's lock: close() sets it before it empties this stripe, so no chunk is left behind.
+        if (closed) {
+            tiers.accept(new Chunk[] {chunk});
+            return;
+        }
+        if (stripe.isFull(chunk.bin)) {
+            tiers.accept(stripe.evict(chunk.bin, Stripe.transferCount(chunk.bin)));
+        }
+        stripe.push(chunk);
+    }
+
     private void drain(Stripe stripe, int firstBin) {
-        List<Chunk[]> evicted = new ArrayList<>(0);
         stripe.lock();
         try {
             for (int bin = firstBin; bin < Stripe.BINS; bin++) {
                 if (stripe.count(bin) > 0) {
-                    evicted.add(stripe.evict(bin, Integer.MAX_VALUE));
+                    tiers.accept(stripe.evict(bin, Integer.MAX_VALUE));
                 }
             }
         } finally {
             stripe.unlock();
-        }
-        evicted.forEach(tiers);
-    }
-
-    private void giveBack(Chunk[] chunks) {
-        if (chunks.length > 0) {
-            tiers.accept(chunks);
         }
     }
 
