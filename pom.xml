@@ -233,6 +233,12 @@
         <test.excluded.tags>none</test.excluded.tags>
       </properties>
     </profile>
+    <profile>
+      <id>stress</id>
+      <modules>
+        <module>stress</module>
+      </modules>
+    </profile>
     <!-- A profile, so that a JDK newer than the linters still builds Quiver. -->
     <profile>
       <id>lint</id>
