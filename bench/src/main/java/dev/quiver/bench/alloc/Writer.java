@@ -1,0 +1,56 @@
+package dev.quiver.bench.alloc;
+
+import dev.quiver.internal.Units;
+import java.util.Arrays;
+import java.util.Random;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BufferAllocator;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.infra.ThreadParams;
+
+/** One thread's supply of buffers, each with a word written to every page. */
+@State(Scope.Thread)
+public class Writer {
+    /** Uniform from 8 bytes to 64 KiB. */
+    static final String RANDOM = "random";
+
+    private static final int SIZES = 4096;
+    private static final int PAGE_BYTES = 4096;
+
+    @Param({"1k", "64k", RANDOM, "8m"})
+    public String size;
+
+    private long[] sizes;
+    private BufferAllocator root;
+    private int next;
+
+    @Setup
+    public void prepare(SharedRoot shared, ThreadParams thread) {
+        if (size.equals(RANDOM)) {
+            sizes = new Random(thread.getThreadIndex())
+                    .longs(SIZES, 8, (64 << 10) + 1)
+                    .toArray();
+        } else {
+            sizes = new long[SIZES];
+            Arrays.fill(sizes, Units.parseBytes("size", size));
+        }
+        root = shared.root;
+        shared.prepareThread(mostBytes());
+    }
+
+    long mostBytes() {
+        return Arrays.stream(sizes).max().orElseThrow();
+    }
+
+    ArrowBuf written() {
+        long bytes = sizes[next++ & (SIZES - 1)];
+        ArrowBuf buffer = root.buffer(bytes);
+        for (long at = 0; at + Long.BYTES <= bytes; at += PAGE_BYTES) {
+            buffer.setLong(at, at);
+        }
+        return buffer;
+    }
+}
