@@ -45,7 +45,7 @@ public record Finding(String claim, String published, String measured, Verdict v
     }
 
     /** For an effect of threads that run at once: with fewer cores than that, falling short refutes nothing. */
-    Finding needing(int cores) {
+    public Finding needing(int cores) {
         boolean fellShort = verdict != Verdict.SHOWS && verdict != Verdict.NOT_MEASURED;
         return fellShort && Runtime.getRuntime().availableProcessors() < cores
                 ? new Finding(claim, published, measured, Verdict.NEEDS_CORES)
@@ -73,6 +73,9 @@ public record Finding(String claim, String published, String measured, Verdict v
     }
 
     static String summary(List<Finding> findings) {
+        if (findings.isEmpty()) {
+            return "Nothing that was measured bears on the published finding.";
+        }
         return findings.stream()
                 .collect(Collectors.groupingBy(Finding::verdict, TreeMap::new, Collectors.counting()))
                 .entrySet()

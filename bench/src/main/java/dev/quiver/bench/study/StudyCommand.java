@@ -6,6 +6,10 @@ import dev.quiver.bench.report.Column;
 import dev.quiver.bench.report.Report;
 import dev.quiver.bench.report.Row;
 import dev.quiver.bench.report.Unit;
+import dev.quiver.bench.study.buffers.PoolStudy;
+import dev.quiver.bench.study.footprint.FootprintStudy;
+import dev.quiver.bench.study.rocks.RocksStudy;
+import dev.quiver.bench.study.tls.TlsStudy;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +32,7 @@ import picocli.CommandLine.Unmatched;
         synopsisSubcommandLabel = "[NAME]",
         commandListHeading = "Studies:%n",
         preprocessor = StudyCommand.NameFirst.class,
-        subcommands = {})
+        subcommands = {PoolStudy.class, TlsStudy.class, RocksStudy.class, FootprintStudy.class})
 public final class StudyCommand implements Callable<Integer> {
     @Mixin
     private OutputOptions output;

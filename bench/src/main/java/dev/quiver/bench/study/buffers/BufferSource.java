@@ -1,0 +1,46 @@
+package dev.quiver.bench.study.buffers;
+
+import dev.quiver.bench.runner.Contender;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/**
+ * Lends direct buffers, on any thread. A loan is whatever the source hands out, so that no wrapper is measured with it.
+ *
+ * @param <L> a loan
+ */
+public interface BufferSource<L> extends AutoCloseable {
+    /** {@code ByteBuffer.allocateDirect}, freed explicitly. */
+    String FRESH = "allocateDirect";
+
+    /** {@link dev.quiver.pools.ByteBufferPool}, perhaps with settings. */
+    String POOL = "ByteBufferPool";
+
+    /** Netty's own pool, with no Arrow above it. */
+    String NETTY = "PooledByteBufAllocator";
+
+    /** The sources that are not Arrow allocators. */
+    List<String> NAMES = List.of(FRESH, POOL, NETTY);
+
+    /** Opens one of {@link #NAMES}, or any of the Arrow allocators. */
+    static BufferSource<?> open(String name) {
+        Contender contender = Contender.of(name);
+        if (contender.base().equalsIgnoreCase(POOL)) {
+            return new Sources.Pooled(contender.settings());
+        }
+        if (name.equalsIgnoreCase(FRESH)) {
+            return new Sources.Fresh();
+        }
+        return name.equalsIgnoreCase(NETTY) ? new Sources.Netty() : new Sources.Arrow(contender.open());
+    }
+
+    L acquire(int bytes);
+
+    /** The loan's first bytes, from position 0. */
+    ByteBuffer view(L loan, int bytes);
+
+    void release(L loan);
+
+    @Override
+    default void close() {}
+}

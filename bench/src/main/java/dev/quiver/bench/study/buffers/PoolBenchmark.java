@@ -1,0 +1,102 @@
+package dev.quiver.bench.study.buffers;
+
+import dev.quiver.bench.study.Knobs;
+import dev.quiver.internal.Units;
+import java.util.Arrays;
+import java.util.SplittableRandom;
+import java.util.concurrent.TimeUnit;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.annotations.Warmup;
+import org.openjdk.jmh.infra.Blackhole;
+import org.openjdk.jmh.infra.ThreadParams;
+
+/** Takes a direct buffer and gives it back. The score is over all threads, so it is fair with more threads than cores. */
+@State(Scope.Benchmark)
+@BenchmarkMode(Mode.Throughput)
+@OutputTimeUnit(TimeUnit.MICROSECONDS)
+@Fork(3)
+@Warmup(iterations = 1, time = 1)
+@Measurement(iterations = 3, time = 1)
+public class PoolBenchmark {
+    /** The published mix: any size from 8 B to 64 KiB. */
+    static final String RANDOM = "random";
+
+    /** Untouched as published, or with every byte written. */
+    enum Touch {
+        UNTOUCHED,
+        TOUCHED
+    }
+
+    private static final int LEAST_RANDOM_BYTES = 8;
+    private static final int MOST_RANDOM_BYTES = 64 << 10;
+
+    /** Drawn beforehand, so that drawing is not timed; too many for a branch predictor to learn. A power of two. */
+    private static final int SIZES = 1 << 13;
+
+    @Param({BufferSource.FRESH, BufferSource.POOL, BufferSource.NETTY})
+    String allocator;
+
+    @Param({RANDOM, "64k"})
+    String size;
+
+    @Param("untouched")
+    String touch;
+
+    private BufferSource<?> source;
+    private boolean touched;
+
+    /** One thread's sizes. */
+    @State(Scope.Thread)
+    public static class Demand {
+        private final int[] sizes = new int[SIZES];
+        private byte[] content;
+        private int next;
+
+        @Setup
+        public void draw(PoolBenchmark benchmark, ThreadParams thread) {
+            if (benchmark.size.equals(RANDOM)) {
+                SplittableRandom random = new SplittableRandom(thread.getThreadIndex());
+                Arrays.setAll(sizes, i -> random.nextInt(LEAST_RANDOM_BYTES, MOST_RANDOM_BYTES + 1));
+            } else {
+                Arrays.fill(sizes, Math.toIntExact(Units.parseBytes("size", benchmark.size)));
+            }
+            content = new byte[benchmark.touched ? Arrays.stream(sizes).max().orElseThrow() : 0];
+        }
+    }
+
+    @Setup
+    public void open() {
+        source = BufferSource.open(allocator);
+        touched = Knobs.constant(Touch.class, touch) == Touch.TOUCHED;
+    }
+
+    @Benchmark
+    public void acquireRelease(Demand demand, Blackhole sink) {
+        cycle(source, demand.sizes[demand.next++ & (SIZES - 1)], demand.content, sink);
+    }
+
+    @TearDown
+    public void close() {
+        source.close();
+    }
+
+    private <L> void cycle(BufferSource<L> from, int bytes, byte[] content, Blackhole sink) {
+        L loan = from.acquire(bytes);
+        if (touched) {
+            from.view(loan, bytes).put(content, 0, bytes);
+        }
+        // Without this the compiler could leave out the very objects that a real caller needs.
+        sink.consume(loan);
+        from.release(loan);
+    }
+}
