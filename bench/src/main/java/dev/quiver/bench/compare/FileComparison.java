@@ -1,6 +1,7 @@
 package dev.quiver.bench.compare;
 
 import dev.quiver.bench.cli.EffortOptions;
+import dev.quiver.bench.read.ClassArchive;
 import dev.quiver.bench.read.Dataset;
 import dev.quiver.bench.read.Reading;
 import dev.quiver.bench.read.Workload;
@@ -48,6 +49,7 @@ final class FileComparison {
             if (data.isEmpty()) {
                 effort = new Effort(1, Duration.ZERO, 1, Duration.ofMillis(1));
             }
+            ClassArchive.prepare(contenders.size() * effort.forks());
             List<Job> jobs = new ArrayList<>();
             for (Contender contender : contenders) {
                 jobs.add(Reading.job(data, workload, contender.name()));

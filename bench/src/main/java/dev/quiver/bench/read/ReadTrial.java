@@ -16,6 +16,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
+import org.apache.arrow.memory.BufferAllocator;
 import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
@@ -55,6 +56,10 @@ public class ReadTrial {
     @Param("")
     public String primer;
 
+    /** Memory to touch and free just before the cold pass; see {@link #recycle(long)}. */
+    @Param("0")
+    public String recycle;
+
     private Readers readers;
     private String checksum = "";
     private int threadsLeft;
@@ -72,6 +77,7 @@ public class ReadTrial {
                 Source.class, Knob.SOURCE.parse(contender.base().equalsIgnoreCase(Reading.MAP) ? "file" : source));
         ReaderStyle style = Knob.constant(ReaderStyle.class, Knob.READER.parse(reader));
         prime(primer.isEmpty() ? Generator.primer(Workload.DEFAULT) : Path.of(primer), contender, from, style);
+        recycle(Units.parseBytes("recycle", recycle));
         Source.Opener channels = from.load(data);
         Facts.report(Reading.SOURCE_BYTES, from == Source.FILE ? 0 : (double) Files.size(data));
         hugeBytesBefore = ProcFiles.hugePageBytes(start -> true);
@@ -137,6 +143,20 @@ public class ReadTrial {
                 try (Pass pass = throwaway.open(0)) {
                     pass.finish();
                 }
+            }
+        }
+    }
+
+    /**
+     * A virtual machine may hand pages that have lain free for seconds back to its host, and their next touch costs
+     * twenty times as much. The cold pass would then depend on what the fork before this one happened to free. This gives
+     * every allocator the same start: free pages that the host backs. No allocator can hold less, so the peak is
+     * unchanged.
+     */
+    private static void recycle(long bytes) {
+        if (bytes > 0) {
+            try (BufferAllocator pool = Contender.of(Reading.ARENA).open()) {
+                pool.buffer(bytes).close();
             }
         }
     }

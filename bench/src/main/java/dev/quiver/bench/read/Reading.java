@@ -61,6 +61,9 @@ public final class Reading {
     /** Beside a source on the heap: the young generation, and room to load a chunk. */
     private static final long HEAP_SPARE_MIB = 160;
 
+    /** Above this a batch takes milliseconds, and how well JMH's loop is compiled no longer matters. */
+    private static final long LONG_BATCH_BYTES = 8 << 20;
+
     private Reading() {}
 
     /** False for the ceiling and the mapping, which no setting gives to a program. */
@@ -74,13 +77,18 @@ public final class Reading {
                 .allocator(allocator)
                 .param("file", data.file().toAbsolutePath())
                 .param("primer", data.primer())
+                .param("recycle", data.largestBatchBytes() * workload.threads())
                 .param("source", source)
                 .param("reader", workload.reader())
                 .param(EXPECTED, data.checksum())
                 .param(EXPANSION, (double) data.dataBytes() / data.storedBytes())
                 .threads(workload.threads())
                 .launcher(workload.launcher())
-                .label(allocator);
+                .label(allocator)
+                .jvmFlags(ClassArchive.flags());
+        if (data.largestBatchBytes() > LONG_BATCH_BYTES) {
+            job = job.warmupSlices(1);
+        }
         if (source == Source.HEAP) {
             long heapMib = (Files.size(data.file()) >> 20) * 9 / 8 + HEAP_SPARE_MIB;
             job = job.jvmFlags(

@@ -7,7 +7,7 @@ import java.time.Duration;
 /** How long to measure: each of the forks warms up, then runs the timed iterations. */
 public record Effort(int forks, Duration warmup, int iterations, Duration iterationTime) {
     /** What a fork takes to start a JVM, JMH and Arrow, and to stop. */
-    private static final double START_SECONDS = 1.2;
+    private static final double START_SECONDS = 1;
 
     /** A forecast for one job, all its forks. */
     public double seconds() {

@@ -93,8 +93,8 @@ public final class JmhRunner {
                 .include("^" + Pattern.quote(job.benchmark()) + "$")
                 .forks(1)
                 .threads(job.threads())
-                .warmupIterations(effort.warmup().isZero() ? 0 : 1)
-                .warmupTime(TimeValue.milliseconds(effort.warmup().toMillis()))
+                .warmupIterations(effort.warmup().isZero() ? 0 : job.warmupSlices())
+                .warmupTime(TimeValue.nanoseconds(effort.warmup().toNanos() / job.warmupSlices()))
                 .measurementIterations(effort.iterations())
                 .measurementTime(TimeValue.milliseconds(effort.iterationTime().toMillis()))
                 // In place of this JVM's own flags, which may hold quiver.* settings.

@@ -3,6 +3,7 @@ package dev.quiver.bench.sweep;
 import dev.quiver.bench.cli.AllocatorOptions;
 import dev.quiver.bench.cli.EffortOptions;
 import dev.quiver.bench.cli.OutputOptions;
+import dev.quiver.bench.read.ClassArchive;
 import dev.quiver.bench.read.Dataset;
 import dev.quiver.bench.read.Reading;
 import dev.quiver.bench.read.Workload;
@@ -89,6 +90,7 @@ public final class SweepCommand implements Callable<Integer> {
             Progress.say("Sweeping " + points + " points under " + contenders.size() + " allocators. Estimate: "
                     + Progress.about(points * (contenders.size() * effort.seconds() + SECONDS_PER_POINT))
                     + ". Ctrl-C keeps the finished points.");
+            ClassArchive.prepare(points * contenders.size() * effort.forks());
             Report report = SweepReport.of(plan, effort, measure(plan, contenders, effort));
             output.emit(report);
             return Reading.exitCode(report.results());
