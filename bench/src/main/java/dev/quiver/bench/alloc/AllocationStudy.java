@@ -9,12 +9,12 @@ import dev.quiver.bench.report.Column;
 import dev.quiver.bench.report.Report;
 import dev.quiver.bench.report.Row;
 import dev.quiver.bench.report.Unit;
+import dev.quiver.bench.runner.Contender;
 import dev.quiver.bench.runner.Effort;
 import dev.quiver.bench.runner.Estimate;
 import dev.quiver.bench.runner.JmhRunner;
 import dev.quiver.bench.runner.Job;
 import dev.quiver.bench.runner.Outcome;
-import dev.quiver.bench.runner.Sample;
 import dev.quiver.internal.Units;
 import java.io.IOException;
 import java.time.Duration;
@@ -29,8 +29,8 @@ import picocli.CommandLine.Option;
 /** Sets each allocator against the floor that Arrow's own accounting makes. */
 @Command(name = "allocation", description = "What does an allocator add to Arrow's own cost per buffer?")
 public final class AllocationStudy implements Callable<Integer> {
-    private static final Effort FULL = new Effort(3, Duration.ofMillis(1000), 2, Duration.ofMillis(400));
-    private static final Effort QUICK = new Effort(1, Duration.ofMillis(500), 3, Duration.ofMillis(100));
+    private static final Effort FULL = new Effort(3, Duration.ofMillis(1800), 2, Duration.ofMillis(400));
+    private static final Effort QUICK = new Effort(1, Duration.ofMillis(1500), 3, Duration.ofMillis(100));
     private static final double NANOS_PER_SECOND = 1e9;
 
     enum Freed {
@@ -77,42 +77,50 @@ public final class AllocationStudy implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        List<String> names = new ArrayList<>(List.of(SharedRoot.NOTHING));
-        allocators.chosen(List.of("Arena")).forEach(contender -> names.add(contender.name()));
-        List<Job> jobs = new ArrayList<>();
-        for (Job point : points()) {
-            names.forEach(name -> jobs.add(point.allocator(name).label(point.label() + ": " + name)));
-        }
+        List<String> names = allocators.chosen(List.of("Arena")).stream()
+                .map(Contender::name)
+                .toList();
         Report.Builder report = Report.builder("study", "allocation: allocate, write and free through RootAllocator")
                 .input("study", "allocation")
                 .columns(
                         Column.key("case", "Case"),
                         Column.key("allocator", "Allocator"),
                         Column.lower("nanos", "Per buffer", Unit.NANOS),
-                        Column.of("ratio", "vs nothing", Unit.RATIO),
-                        Column.of(SharedRoot.SYSTEM_CALLS, "System calls", Unit.NUMBER))
-                .chart(Chart.bars("Time against a manager that does nothing", "case", "ratio")
-                        .by("allocator"))
-                .note("Time is wall time divided by the buffers of all threads. 'nothing' hands each thread the same"
-                        + " warm memory and frees none. System calls are the pool's, in a measured iteration.");
-        Estimate floor = Estimate.of();
+                        Column.of("floorNanos", "Floor", Unit.NANOS),
+                        Column.lower(Roots.RATIO, "Against floor", Unit.RATIO),
+                        Column.of(Roots.SYSTEM_CALLS, "System calls", Unit.NUMBER))
+                .chart(Chart.bars("Time against the floor", "case", Roots.RATIO).by("allocator"))
+                .note("Time is wall time over the buffers of all threads. The floor is a manager that hands each thread"
+                        + " the same warm memory and frees none; the two take turns of 4 ms in one JVM. System calls"
+                        + " are the pool's, in a measured iteration.");
         boolean failed = false;
-        for (Outcome<Job> outcome : JmhRunner.run(jobs, effort.choose(FULL, QUICK))) {
-            Job job = outcome.subject();
-            Estimate rate = outcome.estimate(Sample.SCORE);
-            floor = job.allocator().equals(SharedRoot.NOTHING) ? rate : floor;
-            Row row = new Row().put("case", job.label().split(": ", 2)[0]).put("allocator", job.allocator());
+        for (Outcome<Job> outcome :
+                JmhRunner.run(Job.cross(points(), Job.ALLOCATOR, names), effort.choose(FULL, QUICK))) {
+            report.row(row(outcome));
             failed |= outcome.failure().isPresent();
-            report.row(outcome.failure()
-                    .map(row::failed)
-                    .orElseGet(() -> row)
-                    .put(Row.FORKS, outcome.forks())
-                    .put("nanos", rate.times(NANOS_PER_SECOND / (rate.mean() * rate.mean())))
-                    .put("ratio", floor.mean() / rate.mean())
-                    .put(SharedRoot.SYSTEM_CALLS, outcome.mean(SharedRoot.SYSTEM_CALLS)));
         }
         output.emit(report.build());
         return failed ? 1 : 0;
+    }
+
+    private static Row row(Outcome<Job> outcome) {
+        Row row = new Row()
+                .put("case", outcome.subject().label())
+                .put("allocator", outcome.subject().allocator());
+        return outcome.failure()
+                .map(row::failed)
+                .orElseGet(() -> row.put(Row.FORKS, outcome.forks())
+                        .put("nanos", nanosEach(outcome.estimate(Turns.OWN_RATE)))
+                        .put(
+                                "floorNanos",
+                                nanosEach(outcome.estimate(Turns.FLOOR_RATE)).mean())
+                        .put(Roots.RATIO, outcome.estimate(Roots.RATIO))
+                        .put(Roots.SYSTEM_CALLS, outcome.mean(Roots.SYSTEM_CALLS)));
+    }
+
+    /** The reciprocal, with the same relative error. */
+    private static Estimate nanosEach(Estimate perSecond) {
+        return perSecond.times(NANOS_PER_SECOND / (perSecond.mean() * perSecond.mean()));
     }
 
     private List<Job> points() {

@@ -22,22 +22,20 @@ public class Crowd {
 
     private final ArrowBuf[] burst = new ArrowBuf[BURST];
     private ArrowBuf[] buffers;
-    private BufferAllocator root;
 
     @Setup
-    public void fill(SharedRoot shared) {
-        shared.prepareThread(BYTES);
-        root = shared.root;
+    public void fill(Roots roots) {
+        roots.nothing.prepare(BYTES);
         buffers = new ArrowBuf[live];
         ArrowBuf[] holes = new ArrowBuf[live];
         for (int i = 0; i < live; i++) {
-            buffers[i] = root.buffer(BYTES);
-            holes[i] = root.buffer(BYTES);
+            buffers[i] = roots.own.buffer(BYTES);
+            holes[i] = roots.own.buffer(BYTES);
         }
         Arrays.stream(holes).forEach(ArrowBuf::close);
     }
 
-    void burst() {
+    void burst(BufferAllocator root) {
         for (int i = 0; i < BURST; i++) {
             burst[i] = root.buffer(BYTES);
             burst[i].setLong(0, i);

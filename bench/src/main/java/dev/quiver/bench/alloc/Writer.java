@@ -23,12 +23,14 @@ public class Writer {
     @Param({"1k", "64k", RANDOM, "8m"})
     public String size;
 
+    /** Buffers for each look at the clock, so that the look adds nothing that shows. */
+    int burst;
+
     private long[] sizes;
-    private BufferAllocator root;
     private int next;
 
     @Setup
-    public void prepare(SharedRoot shared, ThreadParams thread) {
+    public void prepare(Roots roots, ThreadParams thread) {
         if (size.equals(RANDOM)) {
             sizes = new Random(thread.getThreadIndex())
                     .longs(SIZES, 8, (64 << 10) + 1)
@@ -37,15 +39,15 @@ public class Writer {
             sizes = new long[SIZES];
             Arrays.fill(sizes, Units.parseBytes("size", size));
         }
-        root = shared.root;
-        shared.prepareThread(mostBytes());
+        burst = mostBytes() > 1 << 20 ? 1 : 64;
+        roots.nothing.prepare(mostBytes());
     }
 
     long mostBytes() {
         return Arrays.stream(sizes).max().orElseThrow();
     }
 
-    ArrowBuf written() {
+    ArrowBuf written(BufferAllocator root) {
         long bytes = sizes[next++ & (SIZES - 1)];
         ArrowBuf buffer = root.buffer(bytes);
         for (long at = 0; at + Long.BYTES <= bytes; at += PAGE_BYTES) {
