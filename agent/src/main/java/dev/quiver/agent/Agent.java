@@ -6,9 +6,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The entry point. It loads no Arrow class, because the program may have none, or have it in a child loader. */
 public final class Agent {
-    private static final String STATISTICS_OPTION = "statistics";
-    private static final String REPORT_OPTION = "report=";
-
     private static @Nullable Agent running;
 
     final Access access;
@@ -16,13 +13,14 @@ public final class Agent {
 
     private Agent(Instrumentation instrumentation) {
         Console.keepStandardError();
-        Preflight preflight = PayloadLoader.withoutArrow().create("CorePreflight", Preflight.class);
+        Preflight preflight = PayloadLoader.WITHOUT_ARROW.create("CorePreflight", Preflight.class);
         try {
             preflight.checkSettings();
         } catch (IllegalArgumentException e) {
             throw Console.stop(String.valueOf(e.getMessage()));
         }
         access = new Access(instrumentation);
+        access.openJdkSecrets(PayloadLoader.WITHOUT_ARROW.getUnnamedModule());
         summary = new Summary(preflight);
         instrumentation.addTransformer(new ArrowTransformer(access, preflight));
     }
@@ -45,13 +43,17 @@ public final class Agent {
     }
 
     private void obey(String option) {
-        if (option.equals(STATISTICS_OPTION)) {
+        String[] nameAndPath = option.split("=", 2);
+        if (option.equals("statistics")) {
             summary.printAtExit();
-        } else if (option.startsWith(REPORT_OPTION)) {
-            summary.reportTo(Path.of(option.substring(REPORT_OPTION.length())));
+        } else if (nameAndPath[0].equals("statistics")) {
+            summary.appendAtExit(Path.of(nameAndPath[1]));
+        } else if (option.startsWith("report=")) {
+            // Not for users: it is how the command line hears from the JVMs that it compares.
+            summary.reportTo(Path.of(nameAndPath[1]));
         } else {
-            throw Console.stop("Unknown agent option '" + option + "'. The only one is " + STATISTICS_OPTION
-                    + "; choose the allocator with -Darrow.allocation.manager.type=NAME.");
+            throw Console.stop("Unknown agent option '" + option + "'. The known ones are statistics and"
+                    + " statistics=FILE; choose the allocator with -Darrow.allocation.manager.type=NAME.");
         }
     }
 }

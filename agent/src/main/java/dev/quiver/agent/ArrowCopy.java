@@ -59,7 +59,6 @@ final class ArrowCopy {
 
     private Bridge connect() {
         PayloadLoader loader = PayloadLoader.under(layout);
-        agent.access.openJdkSecrets(loader.getUnnamedModule());
         Bridge connected = loader.create("EngineBridge", Bridge.class);
         for (Module module : new Module[] {loader.getUnnamedModule(), connected.coreModule()}) {
             agent.access.openNio(module);

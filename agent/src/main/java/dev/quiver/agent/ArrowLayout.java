@@ -1,5 +1,7 @@
 package dev.quiver.agent;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -67,14 +69,16 @@ final class ArrowLayout {
         return classes;
     }
 
-    /** From the packages that the core was compiled against to the program's; empty where they are the same. */
-    Map<String, String> relocations() {
+    /** From the packages that a class was compiled against to the program's; empty where they are the same. */
+    Map<String, String> relocations(byte[] classFile) {
         Map<String, String> moved = new LinkedHashMap<>();
         if (isRelocated()) {
             moved.put(MEMORY, memoryPackage());
             moved.put(ARROW, parent(memoryPackage()));
         }
-        String netty = nettyPackage();
+        // Finding Netty loads some of it, which only the Netty pools should pay for.
+        String text = new String(classFile, ISO_8859_1).replace('/', '.');
+        String netty = text.contains(NETTY) ? nettyPackage() : NETTY;
         if (!netty.equals(NETTY)) {
             moved.put(NETTY, netty);
         }
@@ -89,7 +93,7 @@ final class ArrowLayout {
                 return parent(
                         load(name).getDeclaredField("INNER_ALLOCATOR").getType().getPackageName());
             } catch (ReflectiveOperationException | NoClassDefFoundError e) {
-                continue;
+                // Not under this name, or without its Netty.
             }
         }
         return NETTY;

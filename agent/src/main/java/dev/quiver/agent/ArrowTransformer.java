@@ -39,8 +39,11 @@ final class ArrowTransformer implements ClassFileTransformer {
         if ((name.endsWith("/BufferLedger") || name.endsWith("$BufferLedger")) && mentions(bytes, "/ArrowBuf")) {
             return Patch.apply(name, bytes, Hook.FIRST_BUFFER);
         }
-        if (name.endsWith("/BaseAllocator") && mentions(bytes, "/ArrowBuf") && preflight.isTracing()) {
-            return Patch.apply(name, bytes, Hook.ALLOCATOR_CREATED, Hook.ALLOCATOR_CLOSING);
+        if (name.endsWith("/BaseAllocator") && mentions(bytes, "/ArrowBuf")) {
+            preflight.arrowIsComing();
+            return preflight.isTracing()
+                    ? Patch.apply(name, bytes, Hook.ALLOCATOR_CREATED, Hook.ALLOCATOR_CLOSING)
+                    : null;
         }
         if (name.endsWith("/util/MemoryUtil") && mentions(bytes, "getByteBufferAddress")) {
             access.openNio(module);

@@ -1,9 +1,6 @@
 package dev.quiver.agent;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.URL;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -20,29 +17,28 @@ import org.jspecify.annotations.Nullable;
  */
 final class PayloadLoader extends ClassLoader {
     private static final String AGENT_PACKAGE = "dev.quiver.agent.";
-    private static final String PROVIDERS = "META-INF/services/dev.quiver.spi.PoolProvider";
+    private static final String JNA_PACKAGE = "com.sun.jna.";
 
     static {
         registerAsParallelCapable();
     }
 
+    /** Serves the checks before the program starts, and holds the one JNA that all copies of the core share. */
+    static final PayloadLoader WITHOUT_ARROW = new PayloadLoader(getSystemClassLoader(), null);
+
+    private final @Nullable ArrowLayout arrow;
     private final boolean programFirst;
-    private final Map<String, String> relocations;
-    private final List<String> providerPackages;
+    private final OwnProviders providers;
 
-    private PayloadLoader(@Nullable ClassLoader program, boolean programFirst, Map<String, String> relocations) {
+    private PayloadLoader(@Nullable ClassLoader program, @Nullable ArrowLayout arrow) {
         super("quiver", program);
-        this.programFirst = programFirst;
-        this.relocations = relocations;
-        this.providerPackages = programFirst ? List.of() : providerPackages();
-    }
-
-    static PayloadLoader withoutArrow() {
-        return new PayloadLoader(getSystemClassLoader(), false, Map.of());
+        this.arrow = arrow;
+        programFirst = arrow != null && arrow.hasOwnQuiver();
+        providers = programFirst ? new OwnProviders(List.of()) : OwnProviders.onClassPath();
     }
 
     static PayloadLoader under(ArrowLayout arrow) {
-        return new PayloadLoader(arrow.loader(), arrow.hasOwnQuiver(), arrow.relocations());
+        return new PayloadLoader(arrow.loader(), arrow);
     }
 
     <T> T create(String bridgeClass, Class<T> type) {
@@ -97,69 +93,39 @@ final class PayloadLoader extends ClassLoader {
             return super.getResources(name);
         }
         List<URL> found = new ArrayList<>(List.of(own));
-        if (name.equals(PROVIDERS)) {
+        if (name.equals(OwnProviders.SERVICE_FILE)) {
             found.addAll(Collections.list(providerLoader().getResources(name)));
         }
         return Collections.enumeration(found);
     }
 
     private @Nullable Class<?> define(String name) throws ClassNotFoundException {
+        if (arrow != null && name.startsWith(JNA_PACKAGE)) {
+            return WITHOUT_ARROW.loadClass(name);
+        }
         try {
             byte[] bytes = Payload.classFile(name);
-            if (bytes == null && belongsToProvider(name)) {
-                bytes = read(getSystemResource(name.replace('.', '/') + ".class"));
-            }
+            bytes = bytes == null ? providers.classFile(name) : bytes;
             if (bytes == null) {
                 return null;
             }
-            if (!relocations.isEmpty() && !name.startsWith("com.sun.jna.")) {
-                bytes = new Relocation(relocations).apply(bytes);
-            }
+            bytes = Relocation.apply(bytes, relocations(name, bytes));
             return defineClass(name, bytes, 0, bytes.length);
         } catch (IOException e) {
             throw new ClassNotFoundException(name, e);
         }
     }
 
-    /** A provider must implement the payload's interface, not the program's, so its package is defined here again. */
-    private boolean belongsToProvider(String name) {
-        for (String prefix : providerPackages) {
-            if (prefix.isEmpty() ? name.indexOf('.') < 0 : name.startsWith(prefix)) {
-                return true;
-            }
+    private Map<String, String> relocations(String name, byte[] classFile) {
+        if (name.equals(JNA_PACKAGE + "NativeLibrary")) {
+            // Unless jna.platform.library.path is set, JNA runs ldconfig and sets it, for the program's JNA too. The
+            // core needs no search path, so ours reads java.library.path instead.
+            return Map.of("jna.platform", "java");
         }
-        return false;
+        return arrow == null ? Map.of() : arrow.relocations(classFile);
     }
 
     private ClassLoader providerLoader() {
         return programFirst && getParent() != null ? getParent() : getSystemClassLoader();
-    }
-
-    private static List<String> providerPackages() {
-        List<String> prefixes = new ArrayList<>();
-        try {
-            for (URL list : Collections.list(getSystemResources(PROVIDERS))) {
-                try (InputStream in = list.openStream()) {
-                    for (String line : new String(in.readAllBytes(), UTF_8).split("\\R", -1)) {
-                        String name = line.split("#", 2)[0].strip();
-                        if (!name.isEmpty()) {
-                            prefixes.add(name.substring(0, name.lastIndexOf('.') + 1));
-                        }
-                    }
-                }
-            }
-        } catch (IOException e) {
-            throw Console.stop("Cannot read " + PROVIDERS + " on the class path: " + e.getMessage());
-        }
-        return prefixes;
-    }
-
-    private static byte @Nullable [] read(@Nullable URL url) throws IOException {
-        if (url == null) {
-            return null;
-        }
-        try (InputStream in = url.openStream()) {
-            return in.readAllBytes();
-        }
     }
 }

@@ -8,5 +8,8 @@ public interface Preflight {
     /** As the settings are now, since a program may set properties before it first uses Arrow. */
     boolean isTracing();
 
+    /** Starts on whatever can be done while Arrow's classes load. */
+    void arrowIsComing();
+
     long peakResidentBytes();
 }

@@ -11,15 +11,18 @@ import org.objectweb.asm.commons.Remapper;
 final class Relocation extends Remapper {
     private final Map<String, String> packages;
 
-    /** Of two prefixes that match, the first wins. */
-    Relocation(Map<String, String> packages) {
+    private Relocation(Map<String, String> packages) {
         super(Opcodes.ASM9);
         this.packages = packages;
     }
 
-    byte[] apply(byte[] classFile) {
+    /** Of two packages that match, the first wins. */
+    static byte[] apply(byte[] classFile, Map<String, String> packages) {
+        if (packages.isEmpty()) {
+            return classFile;
+        }
         ClassWriter writer = new ClassWriter(0);
-        new ClassReader(classFile).accept(new ClassRemapper(writer, this), 0);
+        new ClassReader(classFile).accept(new ClassRemapper(writer, new Relocation(packages)), 0);
         return writer.toByteArray();
     }
 

@@ -1,18 +1,24 @@
 package dev.quiver.agent;
 
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
+
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Properties;
+import java.util.Set;
 import java.util.StringJoiner;
 
 /** What this JVM did with Arrow: printed for {@code quiver run}, and written to a file for {@code quiver compare}. */
 final class Summary {
     private final Preflight preflight;
     private final List<Bridge> pools = new ArrayList<>();
+    private final Set<Path> logs = new LinkedHashSet<>();
     private final List<Path> reports = new ArrayList<>();
 
     private boolean print;
@@ -26,6 +32,18 @@ final class Summary {
     synchronized void printAtExit() {
         watchExit();
         print = true;
+    }
+
+    /** For a JVM whose stderr is closed before it ends, as a Spark executor's is. */
+    synchronized void appendAtExit(Path log) {
+        try {
+            Files.write(log, List.of(), CREATE, APPEND);
+        } catch (IOException e) {
+            throw Console.stop(
+                    "Cannot write statistics to '" + log + "' (" + e + "). Name a file in an existing folder.");
+        }
+        watchExit();
+        logs.add(log);
     }
 
     synchronized void reportTo(Path folder) {
@@ -46,27 +64,38 @@ final class Summary {
     }
 
     private void watchExit() {
-        if (!print && reports.isEmpty()) {
+        if (!print && logs.isEmpty() && reports.isEmpty()) {
             Runtime.getRuntime().addShutdownHook(new Thread(this::exit, "quiver-summary"));
         }
     }
 
     private synchronized void exit() {
         writeReports();
-        if (!print) {
-            return;
+        if (print) {
+            statistics().forEach(Console::say);
         }
+        for (Path log : logs) {
+            try {
+                Files.write(log, statistics(), CREATE, APPEND);
+            } catch (IOException e) {
+                Console.say("cannot write the statistics to " + log + ": " + e);
+            }
+        }
+    }
+
+    private List<String> statistics() {
         String process = "process " + ProcessHandle.current().pid();
         if (!allocated) {
-            Console.say(process + " never allocated through Arrow");
-            return;
+            return List.of(process + " never allocated through Arrow");
         }
+        List<String> lines = new ArrayList<>();
         if (bypassed) {
-            Console.say(process + " allocated through an Arrow manager of its own, which the agent cannot replace");
+            lines.add(process + " allocated through an Arrow manager that the agent could not replace");
         }
         for (Bridge pool : pools) {
-            Console.say(pool.allocator() + " statistics of " + process + ": " + pool.describeStatistics());
+            lines.add(pool.allocator() + " statistics of " + process + ": " + pool.describeStatistics());
         }
+        return lines;
     }
 
     private void writeReports() {

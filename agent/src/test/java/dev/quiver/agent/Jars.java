@@ -17,6 +17,7 @@ import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import java.util.zip.ZipOutputStream;
+import org.objectweb.asm.ClassReader;
 
 /** Packs the test programs in the ways that real ones are packed. */
 final class Jars {
@@ -58,11 +59,11 @@ final class Jars {
                 }
             }
         }
-        Relocation relocation = new Relocation(moves);
         Map<String, byte[]> moved = new LinkedHashMap<>();
         entries.forEach((name, bytes) -> {
-            if (name.endsWith(".class") && !moves.isEmpty()) {
-                moved.put(relocation.map(name.replace(".class", "")) + ".class", relocation.apply(bytes));
+            if (name.endsWith(".class")) {
+                byte[] relocated = Relocation.apply(bytes, moves);
+                moved.put(new ClassReader(relocated).getClassName() + ".class", relocated);
             } else {
                 moved.put(name, bytes);
             }

@@ -8,8 +8,11 @@ import static dev.quiver.agent.Jvm.TYPE;
 import static dev.quiver.agent.Jvm.join;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -18,7 +21,7 @@ class SettingsIT {
     void arenaNeedsNoFlagAndNoNetty() throws Exception {
         Jvm jvm = Jvm.probe(classPath(), "arena").printed(POOLED);
         assertThat(jvm.announced()).containsExactly("Arena");
-        assertThat(jvm.err()).doesNotContain("restricted method");
+        assertThat(jvm.err()).doesNotContain("WARNING");
     }
 
     @ParameterizedTest
@@ -45,7 +48,8 @@ class SettingsIT {
     @Test
     void theLimitGivesArrowsOwnException() throws Exception {
         Jvm jvm = Jvm.run(AGENT, TYPE + "Arena:limit=8m", "-cp", join(classPath()), "program.Probe", "20000000");
-        assertThat(jvm.err()).contains("org.apache.arrow.memory.OutOfMemoryException");
+        assertThat(jvm.err()).contains("org.apache.arrow.memory.OutOfMemoryException", "PoolManager");
+        assertThat(jvm.err()).as("the agent is not on an allocation's path").doesNotContain("dev.quiver.agent");
     }
 
     @ParameterizedTest
@@ -70,6 +74,16 @@ class SettingsIT {
         Jvm jvm = Jvm.run(variables, AGENT + "=statistics", "-cp", join(classPath()), "program.Probe");
         assertThat(jvm.printed(POOLED).announced()).containsExactly("Arena");
         assertThat(jvm.err()).containsOnlyOnce("1 allocations").contains("live 0 B");
+    }
+
+    @Test
+    void statisticsAreAppendedToAFileThatMustBeWritable(@TempDir Path folder) throws Exception {
+        Path log = Files.writeString(folder.resolve("a=b.log"), "earlier\n");
+        Jvm.run(AGENT + "=statistics=" + log, "-cp", join(classPath()), "program.Host")
+                .printed("host done");
+        assertThat(Files.readString(log)).matches("earlier\nprocess \\d+ never allocated through Arrow\\R");
+        Jvm.run(AGENT + "=statistics=" + folder, "-cp", join(classPath()), "program.Host")
+                .stoppedWith("Cannot write");
     }
 
     @Test

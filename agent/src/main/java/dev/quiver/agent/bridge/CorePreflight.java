@@ -2,14 +2,19 @@ package dev.quiver.agent.bridge;
 
 import dev.quiver.SettingsException;
 import dev.quiver.agent.Preflight;
+import dev.quiver.internal.Allocators;
 import dev.quiver.internal.Settings;
+import dev.quiver.internal.os.Libc;
 import dev.quiver.internal.os.ProcFiles;
+import org.jspecify.annotations.Nullable;
 
 /** Uses only those classes of the core that load no Arrow class. */
 public final class CorePreflight implements Preflight {
+    private volatile @Nullable String named;
+
     @Override
     public void checkSettings() {
-        Settings.fromEnvironment().check();
+        named = Settings.fromEnvironment().check().allocator();
     }
 
     @Override
@@ -19,6 +24,18 @@ public final class CorePreflight implements Preflight {
         } catch (SettingsException e) {
             // The program has set a bad property. The engine reads it next, and stops the program.
             return false;
+        }
+    }
+
+    /** Loading JNA is the longest step in opening a pool. The thread that opens it waits for this one if it must. */
+    @Override
+    public void arrowIsComing() {
+        JdkWarnings.forestall();
+        String allocator = named;
+        if (allocator != null && !allocator.equals(Allocators.NETTY) && !allocator.equals(Allocators.UNSAFE)) {
+            Thread loader = new Thread(Libc::whyUnavailable, "quiver-jna");
+            loader.setDaemon(true);
+            loader.start();
         }
     }
 

@@ -7,6 +7,7 @@ import dev.quiver.Quiver;
 import dev.quiver.QuiverAllocator;
 import dev.quiver.agent.Bridge;
 import dev.quiver.internal.Engine;
+import dev.quiver.internal.os.ProcFiles;
 import java.lang.reflect.Field;
 import java.util.Map;
 import java.util.StringJoiner;
@@ -19,9 +20,6 @@ import org.apache.arrow.memory.RootAllocator;
 
 /** Does for an unchanged program what {@link Quiver#install()} does, and attaches the tracer to its allocators. */
 public final class EngineBridge implements Bridge {
-    /** From this JDK on, loading JNA's library prints a warning unless native access is enabled. */
-    private static final int NATIVE_WARNING_JDK = 24;
-
     @Override
     public Module coreModule() {
         return Quiver.class.getModule();
@@ -29,9 +27,6 @@ public final class EngineBridge implements Bridge {
 
     @Override
     public Object start() {
-        if (Runtime.version().feature() >= NATIVE_WARNING_JDK) {
-            enableNativeAccess();
-        }
         // A core that the program ships finds the agent's pools and tracer through the context loader.
         Thread thread = Thread.currentThread();
         ClassLoader context = thread.getContextClassLoader();
@@ -76,14 +71,15 @@ public final class EngineBridge implements Bridge {
 
     @Override
     public String describeStatistics() {
+        String resident = "; peak resident size " + formatBytes(ProcFiles.peakResidentBytes());
         if (!Engine.global().hasPool()) {
-            return "none, because Arrow's own managers keep no pool figures";
+            return "Arrow's own managers keep no pool figures" + resident;
         }
         PoolStatistics pool = Engine.global().statistics();
         return pool.allocations() + " allocations (" + Math.round(100 * pool.reuseRate()) + "% reused), live "
                 + formatBytes(pool.liveBytes()) + ", held " + formatBytes(pool.heldBytes()) + ", peak "
                 + formatBytes(pool.peakBytes()) + ", in huge pages " + formatBytes(pool.hugePageBytes()) + ", "
-                + pool.systemCalls() + " system calls";
+                + pool.systemCalls() + " system calls" + resident;
     }
 
     @Override
@@ -112,19 +108,5 @@ public final class EngineBridge implements Bridge {
 
     private static boolean hasOwnTracer(BufferAllocator allocator) {
         return allocator.getRoot() instanceof QuiverAllocator;
-    }
-
-    /** The JDK has no public way to do what {@code --enable-native-access=ALL-UNNAMED} does. */
-    private static void enableNativeAccess() {
-        try {
-            Object secrets = Class.forName("jdk.internal.access.SharedSecrets")
-                    .getMethod("getJavaLangAccess")
-                    .invoke(null);
-            Class.forName("jdk.internal.access.JavaLangAccess")
-                    .getMethod("addEnableNativeAccessToAllUnnamed")
-                    .invoke(secrets);
-        } catch (ReflectiveOperationException e) {
-            // The JDK then prints its own warning, which names the flag.
-        }
     }
 }

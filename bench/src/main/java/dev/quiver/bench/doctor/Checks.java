@@ -107,7 +107,7 @@ final class Checks {
         }
         String seen = formatBytes(limitBytes) + ", of which the heap may take " + formatBytes(heapBytes);
         // A quarter of what the heap leaves is for the JVM's code, stacks and collector.
-        long roomMebibytes = (limitBytes - heapBytes) / 4 * 3 >> 20;
+        long roomMebibytes = ((limitBytes - heapBytes) / 4 * 3) >> 20;
         if (roomMebibytes <= 0) {
             return Finding.problem(check, seen, "Lower -Xmx or raise the limit: Arrow's buffers lie outside the heap.");
         }

@@ -1,0 +1,53 @@
+package dev.quiver.agent;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URL;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The allocators that the user has put on the class path. Each must implement the payload's interface, which the
+ * program's loader cannot see, so the payload loader defines their packages itself.
+ */
+record OwnProviders(List<String> packagePrefixes) {
+    static final String SERVICE_FILE = "META-INF/services/dev.quiver.spi.PoolProvider";
+
+    static OwnProviders onClassPath() {
+        List<String> prefixes = new ArrayList<>();
+        try {
+            for (URL list : Collections.list(ClassLoader.getSystemResources(SERVICE_FILE))) {
+                for (String line : new String(read(list), UTF_8).lines().toList()) {
+                    String name = line.split("#", 2)[0].strip();
+                    if (!name.isEmpty()) {
+                        prefixes.add(name.substring(0, name.lastIndexOf('.') + 1));
+                    }
+                }
+            }
+        } catch (IOException e) {
+            throw Console.stop("Cannot read " + SERVICE_FILE + " on the class path: " + e.getMessage());
+        }
+        return new OwnProviders(prefixes);
+    }
+
+    /** Null for a class outside those packages. */
+    byte @Nullable [] classFile(String name) throws IOException {
+        for (String prefix : packagePrefixes) {
+            if (prefix.isEmpty() ? name.indexOf('.') < 0 : name.startsWith(prefix)) {
+                URL file = ClassLoader.getSystemResource(name.replace('.', '/') + ".class");
+                return file == null ? null : read(file);
+            }
+        }
+        return null;
+    }
+
+    private static byte[] read(URL file) throws IOException {
+        try (InputStream in = file.openStream()) {
+            return in.readAllBytes();
+        }
+    }
+}

@@ -1,0 +1,49 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+  xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.quiver</groupId>
+    <artifactId>quiver-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>quiver-consumers</artifactId>
+  <packaging>pom</packaging>
+  <description>Real Arrow programs that know nothing of Quiver, and the checks that run them under it</description>
+
+  <!-- Flight and Spark want different versions of Arrow, Netty and Jackson, so each has its own module. -->
+  <modules>
+    <module>flight</module>
+    <module>spark</module>
+    <module>checks</module>
+  </modules>
+
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+  </properties>
+
+  <build>
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <artifactId>maven-dependency-plugin</artifactId>
+          <executions>
+            <execution>
+              <phase>package</phase>
+              <goals>
+                <goal>copy-dependencies</goal>
+              </goals>
+              <configuration>
+                <includeScope>runtime</includeScope>
+                <!-- Spark's workers look for "jars" under SPARK_HOME. -->
+                <outputDirectory>${project.build.directory}/jars</outputDirectory>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+      </plugins>
+    </pluginManagement>
+  </build>
+</project>
