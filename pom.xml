@@ -239,6 +239,12 @@
         <module>stress</module>
       </modules>
     </profile>
+    <profile>
+      <id>consumers</id>
+      <modules>
+        <module>consumers</module>
+      </modules>
+    </profile>
     <!-- A profile, so that a JDK newer than the linters still builds Quiver. -->
     <profile>
       <id>lint</id>
