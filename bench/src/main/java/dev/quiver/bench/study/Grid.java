@@ -2,7 +2,9 @@ package dev.quiver.bench.study;
 
 import dev.quiver.bench.cli.BadInputException;
 import dev.quiver.bench.report.Column;
+import dev.quiver.bench.report.Report;
 import dev.quiver.bench.report.Row;
+import dev.quiver.bench.report.Unit;
 import dev.quiver.bench.runner.Contender;
 import dev.quiver.bench.runner.Effort;
 import dev.quiver.bench.runner.JmhRunner;
@@ -14,9 +16,11 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Every combination of a study's knobs. A point is a row that holds a value for each knob, and no figures yet. */
@@ -57,8 +61,10 @@ public final class Grid {
         return by(ALLOCATOR, contenders.stream().map(Contender::name).toList());
     }
 
-    public Column[] columns() {
-        return knobs.toArray(Column[]::new);
+    /** Leaves out points, to keep a default run short. */
+    public Grid without(Predicate<Row> unwanted) {
+        points = points.stream().filter(unwanted.negate()).toList();
+        return this;
     }
 
     /** The job of a benchmark that has a parameter named after each knob; {@link Knobs#THREADS} sets JMH's. */
@@ -72,14 +78,14 @@ public final class Grid {
         return job;
     }
 
-    /** Runs each point's job, interleaved. After Ctrl-C, only the points that had run are returned. */
-    public List<Row> measure(Function<Row, Job> jobOf, Effort effort, Function<Outcome<Job>, Row> figuresOf)
+    /** Runs each point's job, interleaved, and gives the report its key columns and the rows that it returns. */
+    public List<Row> measure(
+            Report.Builder report, Effort effort, Function<Row, Job> jobOf, Function<Outcome<Job>, Row> figuresOf)
             throws IOException, InterruptedException {
         Map<Job, Row> jobs = new LinkedHashMap<>();
         for (Row point : points) {
-            String name = name(point);
-            String label = point.text(Job.ALLOCATOR) + (name.isEmpty() ? "" : ", " + name);
-            jobs.put(jobOf.apply(point).label(label), point.put(CASE, name));
+            point.put(CASE, name(point));
+            jobs.put(jobOf.apply(point).label(about(point.text(Job.ALLOCATOR), point)), point);
         }
         Progress.say("Measuring " + jobs.size() + " points in " + jobs.size() * effort.forks() + " forks.");
         List<Row> rows = new ArrayList<>();
@@ -89,6 +95,8 @@ public final class Grid {
                     .map(row::failed)
                     .orElseGet(() -> row.putAll(figuresOf.apply(outcome)).put(Row.FORKS, outcome.forks())));
         }
+        report.columns(knobs.toArray(Column[]::new));
+        rows.forEach(report::row);
         return rows;
     }
 
@@ -127,7 +135,16 @@ public final class Grid {
         return row.text(CASE).isEmpty() ? claim : claim + " (" + row.text(CASE) + ")";
     }
 
+    /** A knob's value as it reads in a list of several: a bare count needs its noun. */
+    public static String words(Column knob, Row point) {
+        String noun = knob.label().toLowerCase(Locale.ROOT);
+        if (knob.unit() != Unit.COUNT) {
+            return knob.show(point);
+        }
+        return knob.show(point) + " " + (point.number(knob.key()) == 1 ? noun.replaceFirst("s\\b", "") : noun);
+    }
+
     private String name(Row point) {
-        return varied.stream().map(knob -> Knobs.words(knob, point)).collect(Collectors.joining(", "));
+        return varied.stream().map(knob -> words(knob, point)).collect(Collectors.joining(", "));
     }
 }

@@ -2,26 +2,36 @@ package dev.quiver.bench.study;
 
 import dev.quiver.bench.cli.BadInputException;
 import dev.quiver.bench.report.Column;
-import dev.quiver.bench.report.Row;
 import dev.quiver.bench.report.Unit;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.TypeConversionException;
 
 /** What the studies' options have in common. */
 public final class Knobs {
-    /** Splits an option's list, with or without spaces. */
-    public static final String COMMA = "\\s*,\\s*";
+    /** Splits an option's list, with or without spaces. The comma of 100,000 starts no new value. */
+    public static final String COMMA = "\\s*,(?!0\\d\\d\\b)\\s*";
 
     public static final Column THREADS = Column.key("threads", "Threads", Unit.COUNT);
-
-    /** Threads wait for the compiler, which on a few busy cores would not finish within the warm-up. */
-    public static final String COMPILE_FIRST = "-Xbatch";
 
     /** Far more than any published run had, and few enough to start. */
     private static final int MOST_THREADS = 1024;
 
     private Knobs() {}
+
+    /** Reads a whole number, perhaps with its thousands set apart. */
+    public static final class Count implements ITypeConverter<Integer> {
+        @Override
+        public Integer convert(String text) {
+            try {
+                return Integer.valueOf(text.strip().replaceAll("[,_](?=\\d{3}(?!\\d))", ""));
+            } catch (NumberFormatException e) {
+                throw new TypeConversionException("'" + text + "' is not a whole number up to 2 billion");
+            }
+        }
+    }
 
     public static List<Integer> threads(List<Integer> counts) {
         return within("--threads", counts, 1, MOST_THREADS);
@@ -56,14 +66,5 @@ public final class Knobs {
             throw new BadInputException("This study needs about " + Unit.BYTES.show(neededBytes) + " of " + where
                     + ", and " + Unit.BYTES.show((double) freeBytes) + " is free. Lower " + options + ".");
         }
-    }
-
-    /** A knob's value as it reads in a list of several: a bare count needs its noun. */
-    static String words(Column knob, Row point) {
-        String noun = knob.label().toLowerCase(Locale.ROOT);
-        if (knob.unit() != Unit.COUNT) {
-            return knob.show(point);
-        }
-        return knob.show(point) + " " + (point.number(knob.key()) == 1 ? noun.replaceFirst("s\\b", "") : noun);
     }
 }

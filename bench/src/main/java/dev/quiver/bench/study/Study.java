@@ -4,6 +4,7 @@ import dev.quiver.bench.cli.EffortOptions;
 import dev.quiver.bench.cli.OutputOptions;
 import dev.quiver.bench.report.Format;
 import dev.quiver.bench.report.Report;
+import dev.quiver.bench.runner.Effort;
 import dev.quiver.bench.runner.Progress;
 import java.io.IOException;
 import java.util.List;
@@ -24,10 +25,17 @@ public abstract class Study implements Callable<Integer> {
     private OutputOptions output;
 
     @Spec
-    private CommandSpec spec;
+    protected CommandSpec spec;
 
     /** Measures, adds the columns, rows and charts to the report, and returns a finding for each published claim. */
     protected abstract List<Finding> run(Report.Builder report) throws IOException, InterruptedException;
+
+    /** How long to measure, which the report is told too. */
+    protected final Effort chooseEffort(Report.Builder report, Effort full, Effort quick) {
+        Effort chosen = effort.choose(full, quick);
+        chosen.describe(report);
+        return chosen;
+    }
 
     /** Exits with 1 if any measurement failed, after printing the others. */
     @Override

@@ -1,5 +1,6 @@
 package dev.quiver.bench.study;
 
+import dev.quiver.bench.alloc.AllocationStudy;
 import dev.quiver.bench.cli.BadInputException;
 import dev.quiver.bench.cli.OutputOptions;
 import dev.quiver.bench.report.Column;
@@ -8,6 +9,8 @@ import dev.quiver.bench.report.Row;
 import dev.quiver.bench.report.Unit;
 import dev.quiver.bench.study.buffers.PoolStudy;
 import dev.quiver.bench.study.footprint.FootprintStudy;
+import dev.quiver.bench.study.reading.BatchFootprintStudy;
+import dev.quiver.bench.study.reading.PageFaultsStudy;
 import dev.quiver.bench.study.rocks.RocksStudy;
 import dev.quiver.bench.study.tls.TlsStudy;
 import java.io.IOException;
@@ -32,7 +35,15 @@ import picocli.CommandLine.Unmatched;
         synopsisSubcommandLabel = "[NAME]",
         commandListHeading = "Studies:%n",
         preprocessor = StudyCommand.NameFirst.class,
-        subcommands = {PoolStudy.class, TlsStudy.class, RocksStudy.class, FootprintStudy.class})
+        subcommands = {
+            PageFaultsStudy.class,
+            BatchFootprintStudy.class,
+            PoolStudy.class,
+            TlsStudy.class,
+            RocksStudy.class,
+            FootprintStudy.class,
+            AllocationStudy.class
+        })
 public final class StudyCommand implements Callable<Integer> {
     @Mixin
     private OutputOptions output;

@@ -1,8 +1,12 @@
 package dev.quiver.bench.study.buffers;
 
+import dev.quiver.bench.cli.AllocatorOptions;
+import dev.quiver.bench.cli.BadInputException;
 import dev.quiver.bench.runner.Contender;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Lends direct buffers, on any thread. A loan is whatever the source hands out, so that no wrapper is measured with it.
@@ -21,6 +25,24 @@ public interface BufferSource<L> extends AutoCloseable {
 
     /** The sources that are not Arrow allocators. */
     List<String> NAMES = List.of(FRESH, POOL, NETTY);
+
+    /**
+     * The sources that the user named, or else the defaults.
+     *
+     * @param others further names, which the caller handles itself and which have no settings
+     */
+    static List<Contender> chosen(AllocatorOptions options, List<String> defaults, String... others)
+            throws IOException {
+        List<String> names = Stream.concat(Stream.of(others), NAMES.stream()).toList();
+        List<Contender> chosen = options.chosen(defaults, names);
+        for (Contender contender : chosen) {
+            String base = contender.base();
+            if (!contender.settings().isEmpty() && names.contains(base) && !base.equals(POOL)) {
+                throw new BadInputException(base + " takes no settings. Leave out '" + contender.settings() + "'.");
+            }
+        }
+        return chosen;
+    }
 
     /** Opens one of {@link #NAMES}, or any of the Arrow allocators. */
     static BufferSource<?> open(String name) {

@@ -7,9 +7,11 @@ import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.CompilerControl;
 import org.openjdk.jmh.annotations.Fork;
 import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
@@ -42,6 +44,9 @@ public class PoolBenchmark {
 
     /** Drawn beforehand, so that drawing is not timed; too many for a branch predictor to learn. A power of two. */
     private static final int SIZES = 1 << 13;
+
+    /** Enough to make the call itself free. */
+    private static final int BUFFERS_PER_CALL = 64;
 
     @Param({BufferSource.FRESH, BufferSource.POOL, BufferSource.NETTY})
     String allocator;
@@ -80,9 +85,14 @@ public class PoolBenchmark {
         touched = Knobs.constant(Touch.class, touch) == Touch.TOUCHED;
     }
 
+    /** Compiled apart from JMH's loop, which is thrown away at the end of the first iterations. */
     @Benchmark
+    @OperationsPerInvocation(BUFFERS_PER_CALL)
+    @CompilerControl(CompilerControl.Mode.DONT_INLINE)
     public void acquireRelease(Demand demand, Blackhole sink) {
-        cycle(source, demand.sizes[demand.next++ & (SIZES - 1)], demand.content, sink);
+        for (int i = 0; i < BUFFERS_PER_CALL; i++) {
+            cycle(source, demand.sizes[demand.next++ & (SIZES - 1)], demand.content, sink);
+        }
     }
 
     @TearDown

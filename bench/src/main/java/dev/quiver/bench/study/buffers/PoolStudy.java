@@ -31,8 +31,8 @@ import picocli.CommandLine.Option;
         footer = "Beside the Arrow allocators, --allocators takes allocateDirect, ByteBufferPool and"
                 + " PooledByteBufAllocator (Netty's), which are the default.")
 public final class PoolStudy extends Study {
-    private static final Effort FULL = new Effort(3, Duration.ofMillis(700), 2, Duration.ofMillis(200));
-    private static final Effort QUICK = new Effort(1, Duration.ofMillis(600), 5, Duration.ofMillis(100));
+    private static final Effort FULL = new Effort(3, Duration.ofMillis(800), 1, Duration.ofMillis(400));
+    private static final Effort QUICK = new Effort(1, Duration.ofMillis(600), 4, Duration.ofMillis(100));
 
     private static final Column SIZE = Column.key("size", "Size");
     private static final Column TOUCH = Column.key("touch", "Contents");
@@ -41,6 +41,11 @@ public final class PoolStudy extends Study {
 
     /** Far beyond the published 64 KiB. Larger buffers are what the Arrow studies measure. */
     private static final int MOST_BYTES = 16 << 20;
+
+    /** Threads wait for the compiler, which on a few busy cores would not finish within the warm-up. */
+    private static final String COMPILE_FIRST = "-Xbatch";
+
+    private static final List<String> PUBLISHED_PAIR = List.of(BufferSource.FRESH, BufferSource.POOL);
 
     private record Published(String size, int threads, int ratio) {}
 
@@ -66,6 +71,7 @@ public final class PoolStudy extends Study {
             split = Knobs.COMMA,
             splitSynopsisLabel = ",",
             paramLabel = "N",
+            converter = Knobs.Count.class,
             description = "Default: 1,10.")
     private List<Integer> threads = List.of(1, 10);
 
@@ -75,7 +81,7 @@ public final class PoolStudy extends Study {
             splitSynopsisLabel = ",",
             paramLabel = "HOW",
             description =
-                    "untouched as published, touched (every byte written). Default: both; with --quick the first.")
+                    "untouched as published, touched (every byte written). Default: untouched, and without --quick also touched on the first count of threads.")
     private @Nullable List<Touch> touch;
 
     @Override
@@ -85,16 +91,21 @@ public final class PoolStudy extends Study {
                 .by(TOUCH, Knobs.names(Objects.requireNonNullElse(touch, usual)))
                 .by(Knobs.THREADS, Knobs.threads(threads))
                 .by(SIZE, sizes.stream().map(PoolStudy::size).toList())
-                .byAllocator(allocators.chosen(BufferSource.NAMES, BufferSource.NAMES));
+                .byAllocator(BufferSource.chosen(allocators, effort.quick() ? PUBLISHED_PAIR : BufferSource.NAMES))
+                .without(point -> touch == null
+                        && point.text(TOUCH.key()).equals("touched")
+                        && point.number(Knobs.THREADS.key()) != threads.get(0));
         List<Row> rows = grid.measure(
-                point -> grid.job(PoolBenchmark.class, "acquireRelease", point).jvmFlags(Knobs.COMPILE_FIRST),
-                effort.choose(FULL, QUICK),
+                report,
+                chooseEffort(report, FULL, QUICK),
+                point -> grid.job(PoolBenchmark.class, "acquireRelease", point)
+                        .jvmFlags(COMPILE_FIRST)
+                        // Each slice would wait for ten threads to start and stop.
+                        .warmupSlices(1),
                 outcome -> new Row()
                         .put(RATE.key(), outcome.estimate(Sample.SCORE))
                         .put(NANOS.key(), 1e3 / outcome.mean(Sample.SCORE)));
-        rows.forEach(report::row);
-        report.columns(grid.columns())
-                .columns(RATE, NANOS)
+        report.columns(RATE, NANOS)
                 .chart(Chart.bars("Buffers taken and given back", Grid.CASE, RATE.key())
                         .by(Grid.ALLOCATOR.key()))
                 .note("Rates are over all threads. allocateDirect zeroes its buffer, so it alone touches memory in"

@@ -54,15 +54,24 @@ public final class FootprintStudy extends Study {
     @Mixin
     private AllocatorOptions allocators;
 
-    @Option(names = "--rows-per-batch", paramLabel = "N", description = "Default: ${DEFAULT-VALUE}.")
+    @Option(
+            names = "--rows-per-batch",
+            paramLabel = "N",
+            converter = Knobs.Count.class,
+            description = "Default: ${DEFAULT-VALUE}.")
     private int rows = 1500;
 
-    @Option(names = "--columns", paramLabel = "N", description = "Of ints. Default: ${DEFAULT-VALUE}.")
+    @Option(
+            names = "--columns",
+            paramLabel = "N",
+            converter = Knobs.Count.class,
+            description = "Of ints. Default: ${DEFAULT-VALUE}.")
     private int columns = 4;
 
     @Option(
             names = "--count",
             paramLabel = "N",
+            converter = Knobs.Count.class,
             description = "Buffers or batches kept alive. Default: ${DEFAULT-VALUE}.")
     private int count = 4096;
 
@@ -81,19 +90,18 @@ public final class FootprintStudy extends Study {
                 .by(SHAPE, Knobs.names(List.of(Shape.values())))
                 .byAllocator(allocators.chosen(effort.quick() ? List.of("Netty", "Arena") : Quiver.allocators()));
         List<Row> results = grid.measure(
+                report,
+                effort.choose(ONCE, ONCE),
                 point -> grid.job(FootprintBenchmark.class, "weigh", point)
                         .param("rowsPerBatch", rows)
                         .param("columns", columns)
                         .param("count", count)
                         .jvmFlags("-Xms" + (heapBytes >> 20) + "m"),
-                effort.choose(ONCE, ONCE),
                 FootprintStudy::figures);
-        results.forEach(report::row);
         report.input("rowsPerBatch", rows)
                 .input("columns", columns)
                 .input("dataBytes", dataBytes)
                 .input("count", count)
-                .columns(grid.columns())
                 .columns(FIGURES.toArray(Column[]::new))
                 .chart(Chart.bars("Heap bytes", SHAPE.key(), HEAP.key()).by(Job.ALLOCATOR))
                 .chart(Chart.bars("Resident bytes", SHAPE.key(), RESIDENT.key()).by(Job.ALLOCATOR))

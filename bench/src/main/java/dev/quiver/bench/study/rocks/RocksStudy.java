@@ -24,7 +24,6 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -37,14 +36,15 @@ import picocli.CommandLine.Option;
         footer = "Beside the Arrow allocators, --allocators takes freshArray, reusedArray, allocateDirect and"
                 + " ByteBufferPool, which are the default, and PooledByteBufAllocator (Netty's).")
 public final class RocksStudy extends Study {
-    private static final Effort FULL = new Effort(3, Duration.ofMillis(800), 2, Duration.ofMillis(400));
-    private static final Effort QUICK = new Effort(1, Duration.ofMillis(800), 4, Duration.ofMillis(150));
+    private static final Effort FULL = new Effort(3, Duration.ofMillis(600), 2, Duration.ofMillis(300));
+    private static final Effort QUICK = new Effort(1, Duration.ofMillis(500), 4, Duration.ofMillis(100));
 
     private static final Column OPERATION = Column.key("operation", "Operation");
     private static final Column RATE = Column.higher("operationsPerSecond", "Operations/s", Unit.COUNT);
     private static final Column CHECKED = Column.of(RocksBenchmark.VALUES_CHECKED, "Values compared", Unit.COUNT);
 
-    private static final List<String> ARRAYS = List.of(Client.FRESH_ARRAY, Client.REUSED_ARRAY);
+    private static final List<String> ALLOCATORS =
+            List.of(Client.FRESH_ARRAY, Client.REUSED_ARRAY, BufferSource.FRESH, BufferSource.POOL);
 
     /** The low end of the published 8 to 15%. */
     private static final double PUBLISHED_RATIO = 1.08;
@@ -72,7 +72,7 @@ public final class RocksStudy extends Study {
             split = Knobs.COMMA,
             splitSynopsisLabel = ",",
             paramLabel = "OP",
-            description = "get, put. Default: both; with --quick get.")
+            description = "get, put. Default: get, and without --quick also put with the first value size.")
     private @Nullable List<Operation> operations;
 
     @Option(
@@ -88,6 +88,7 @@ public final class RocksStudy extends Study {
             split = Knobs.COMMA,
             splitSynopsisLabel = ",",
             paramLabel = "N",
+            converter = Knobs.Count.class,
             description = "Default: 1000. Published: 1000,100000.")
     private List<Integer> keys = List.of(1000);
 
@@ -105,6 +106,7 @@ public final class RocksStudy extends Study {
             split = Knobs.COMMA,
             splitSynopsisLabel = ",",
             paramLabel = "N",
+            converter = Knobs.Count.class,
             description = "Values that each thread holds. Default: 16. Published: 16,256.")
     private List<Integer> buffers = List.of(16);
 
@@ -113,6 +115,7 @@ public final class RocksStudy extends Study {
             split = Knobs.COMMA,
             splitSynopsisLabel = ",",
             paramLabel = "N",
+            converter = Knobs.Count.class,
             description = "Default: 1. Published: 1 to 8.")
     private List<Integer> threads = List.of(1);
 
@@ -121,14 +124,13 @@ public final class RocksStudy extends Study {
         Grid grid = grid();
         checkRoom();
         List<Row> rows = grid.measure(
+                report,
+                chooseEffort(report, FULL, QUICK),
                 point -> grid.job(RocksBenchmark.class, point.text(OPERATION.key()), point),
-                effort.choose(FULL, QUICK),
                 outcome -> new Row()
                         .put(RATE.key(), outcome.estimate(Sample.SCORE))
                         .put(CHECKED.key(), outcome.mean(RocksBenchmark.VALUES_CHECKED)));
-        rows.forEach(report::row);
         report.input("keyBytes", Records.KEY_BYTES)
-                .columns(grid.columns())
                 .columns(RATE, CHECKED)
                 .chart(Chart.bars("Operations, all threads", Grid.CASE, RATE.key())
                         .by(Grid.ALLOCATOR.key()))
@@ -161,10 +163,10 @@ public final class RocksStudy extends Study {
                         Knobs.within("--value-sizes", valueBytes, Records.LEAST_VALUE_BYTES, MOST_VALUE_BYTES))
                 .by(Column.key("buffers", "Buffers", Unit.COUNT), Knobs.within("--buffers", buffers, 1, MOST_BUFFERS))
                 .by(Knobs.THREADS, Knobs.threads(threads))
-                .byAllocator(allocators.chosen(
-                        List.of(Client.FRESH_ARRAY, Client.REUSED_ARRAY, BufferSource.FRESH, BufferSource.POOL),
-                        Stream.concat(ARRAYS.stream(), BufferSource.NAMES.stream())
-                                .toList()));
+                .byAllocator(BufferSource.chosen(allocators, ALLOCATORS, Client.FRESH_ARRAY, Client.REUSED_ARRAY))
+                .without(point -> operations == null
+                        && point.text(OPERATION.key()).equals("put")
+                        && point.number("valueBytes") != valueBytes.get(0));
     }
 
     private void checkRoom() throws IOException {

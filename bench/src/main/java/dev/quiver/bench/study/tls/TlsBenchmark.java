@@ -50,7 +50,7 @@ public class TlsBenchmark {
     @Param({BufferSource.FRESH, BufferSource.POOL})
     String allocator;
 
-    @Param("64")
+    @Param("32")
     int connections;
 
     /** The server's, and as many again for wrk. */

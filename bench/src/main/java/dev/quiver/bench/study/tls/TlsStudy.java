@@ -20,9 +20,7 @@ import dev.quiver.bench.study.buffers.BufferSource;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -37,7 +35,7 @@ public final class TlsStudy extends Study {
     /** The TLS engine and Netty's pipeline are much code, and take seconds to compile beside a busy server. */
     private static final Effort FULL = new Effort(3, Duration.ofSeconds(7), 2, Duration.ofSeconds(1));
 
-    private static final Effort QUICK = new Effort(1, Duration.ofSeconds(7), 4, Duration.ofMillis(500));
+    private static final Effort QUICK = new Effort(1, Duration.ofSeconds(6), 4, Duration.ofMillis(400));
 
     private static final Column CONNECTIONS = Column.key("connections", "Connections", Unit.COUNT);
     private static final Column RATE = Column.higher("requestsPerSecond", "Requests/s", Unit.COUNT);
@@ -58,14 +56,16 @@ public final class TlsStudy extends Study {
             split = Knobs.COMMA,
             splitSynopsisLabel = ",",
             paramLabel = "N",
-            description = "Default: 16,128; with --quick 16.")
-    private @Nullable List<Integer> connections;
+            converter = Knobs.Count.class,
+            description = "Default: 32.")
+    private List<Integer> connections = List.of(32);
 
     @Option(
             names = "--threads",
             split = Knobs.COMMA,
             splitSynopsisLabel = ",",
             paramLabel = "N",
+            converter = Knobs.Count.class,
             description = "The server's threads; wrk gets as many. Default: half the cores.")
     private List<Integer> threads = List.of(Math.max(1, Runtime.getRuntime().availableProcessors() / 2));
 
@@ -78,18 +78,16 @@ public final class TlsStudy extends Study {
 
     @Override
     protected List<Finding> run(Report.Builder report) throws IOException, InterruptedException {
-        List<Integer> counts = Objects.requireNonNullElse(connections, effort.quick() ? List.of(16) : List.of(16, 128));
         Grid grid = new Grid()
                 .by(Column.key("serverThreads", "Threads", Unit.COUNT), Knobs.threads(threads))
-                .by(CONNECTIONS, Knobs.within("--connections", counts, 1, MOST_CONNECTIONS))
-                .byAllocator(allocators.chosen(List.of(BufferSource.FRESH, BufferSource.POOL), BufferSource.NAMES));
+                .by(CONNECTIONS, Knobs.within("--connections", connections, 1, MOST_CONNECTIONS))
+                .byAllocator(BufferSource.chosen(allocators, List.of(BufferSource.FRESH, BufferSource.POOL)));
         List<Row> rows = grid.measure(
+                report,
+                chooseEffort(report, FULL, QUICK),
                 point -> grid.job(TlsBenchmark.class, "requests", point),
-                effort.choose(FULL, QUICK),
                 TlsStudy::figures);
-        rows.forEach(report::row);
-        report.columns(grid.columns())
-                .columns(RATE, BUFFERS, FAULTS, KERNEL, Column.of(TlsBenchmark.PROTOCOL, "Protocol", Unit.TEXT))
+        report.columns(RATE, BUFFERS, FAULTS, KERNEL, Column.of(TlsBenchmark.PROTOCOL, "Protocol", Unit.TEXT))
                 .chart(Chart.bars("Requests answered", Grid.CASE, RATE.key()).by(Grid.ALLOCATOR.key()))
                 .note("Netty with the JDK's TLS engine, on loopback. wrk runs on the same cores and keeps its"
                         + " connections open.");
