@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <ol>
  *   <li>{@link StripedCache} keeps what was just freed. A hit costs one atomic instruction each way.
- *   <li>{@link SlabList} cuts spans into slots for buffers up to 64 KiB.
+ *   <li>{@link SlabTier} cuts spans into slots for buffers up to 64 KiB.
  *   <li>{@link RangeTier} serves slabs and larger buffers from coalescing ranges, lowest address first, so memory that
  *       one size has freed serves any other.
  * </ol>
@@ -38,12 +38,12 @@ public final class CoalescingPool implements Pool {
     private final long limitBytes;
     private final boolean pretouch;
     private final StripedCache cache = new StripedCache(this::giveBack);
-    private final SlabList[] slabs = new SlabList[SizeClasses.COUNT];
+    private final SlabTier[] slabs = new SlabTier[SizeClasses.COUNT];
     private final RangeTier ranges;
     private final Runnable stopTicking;
 
-    /** Bytes of chunks that are live or cached. */
-    private final LongAdder chunkBytes = new LongAdder();
+    /** Bytes of the whole-span chunks that are live, or in a stripe. */
+    private final LongAdder spanBytesOut = new LongAdder();
 
     private final LongAdder cacheMisses = new LongAdder();
 
@@ -53,7 +53,7 @@ public final class CoalescingPool implements Pool {
         limitBytes = settings.limitBytes();
         pretouch = settings.pretouch();
         ranges = new RangeTier(source, machine, ticker::nanos, limitBytes);
-        Arrays.setAll(slabs, sizeClass -> new SlabList(cache, sizeClass));
+        Arrays.setAll(slabs, sizeClass -> new SlabTier(cache, sizeClass, this::release));
         reserve(settings.reserveBytes(), source.reservePieceBytes());
         long idleNanos = settings.idle().toNanos();
         stopTicking = ticker.repeat(
@@ -73,7 +73,7 @@ public final class CoalescingPool implements Pool {
     public PoolStatistics statistics() {
         long growths = ranges.growths();
         long heldBytes = ranges.heldBytes();
-        long allocations = cache.sum(Stripe::hits) + cacheMisses.sum();
+        long allocations = cache.hits() + cacheMisses.sum();
         return new PoolStatistics(
                 Math.max(0, Math.min(heldBytes, liveBytes())),
                 heldBytes,
@@ -86,7 +86,7 @@ public final class CoalescingPool implements Pool {
 
     @Override
     public void trim() {
-        cache.drainAll();
+        drainAll();
         ranges.returnIdle(cache.isClosed() ? Idle.ALL : Idle.ALL_BUT_RESERVE);
     }
 
@@ -94,18 +94,20 @@ public final class CoalescingPool implements Pool {
     public void close() {
         stopTicking.run();
         cache.close();
-        ranges.returnIdle(Idle.ALL);
+        trim();
     }
 
     /** Valid while no other thread is in the pool. */
     public void checkInvariants() {
         ranges.checkInvariants();
-        Arrays.stream(slabs).forEach(SlabList::checkInvariants);
-        check(liveBytes() >= 0 && chunkBytes.sum() <= ranges.heldBytes(), "chunks lie in held memory");
+        Arrays.stream(slabs).forEach(SlabTier::checkInvariants);
+        check(liveBytes() >= 0 && liveBytes() <= ranges.heldBytes(), "chunks lie in held memory");
     }
 
     private long liveBytes() {
-        return chunkBytes.sum() - cache.sum(Stripe::cachedBytes);
+        return spanBytesOut.sum()
+                + Arrays.stream(slabs).mapToLong(SlabTier::bytesOut).sum()
+                - cache.cachedBytes();
     }
 
     private Chunk allocateFromTiers(long bytes) {
@@ -146,24 +148,22 @@ public final class CoalescingPool implements Pool {
         if (span == null) {
             return null;
         }
-        chunkBytes.add(span.bytes());
+        spanBytesOut.add(span.bytes());
         return new Chunk(cache, span, null, Chunk.SPAN_BIN, span.address(), span.bytes());
     }
 
     private @Nullable Chunk carveSlot(int sizeClass, boolean tight) throws SystemCallException {
-        SlabList list = slabs[sizeClass];
-        int count = tight ? 1 : Stripe.transferCount(sizeClass);
-        Chunk[] chunks = list.take(count);
+        SlabTier tier = slabs[sizeClass];
+        int count = tight ? 1 : Stripes.transferCount(sizeClass);
+        Chunk[] chunks = tier.take(count);
         if (chunks.length == 0) {
-            Span span = span(list.slabBytes(tight), tight);
+            Span span = span(Slab.spanBytes(sizeClass, tight), tight);
             if (span == null) {
                 return null;
             }
-            chunks = list.takeFromNew(span, count);
+            chunks = tier.takeFromNew(span, count);
         }
-        chunkBytes.add(chunks.length * chunks[0].bytes);
-        cache.putAll(chunks, chunks.length - 1);
-        return chunks[chunks.length - 1];
+        return cache.refill(chunks);
     }
 
     private @Nullable Span span(long bytes, boolean tight) throws SystemCallException {
@@ -172,24 +172,41 @@ public final class CoalescingPool implements Pool {
             return span;
         }
         cache.drainSpans();
+        drainBatches();
         return ranges.grow(bytes, tight, pretouch);
     }
 
     private void giveBack(Chunk[] chunks) {
         Chunk first = chunks[0];
-        chunkBytes.add(-chunks.length * first.bytes);
-        List<Span> spans = first.bin == Chunk.SPAN_BIN ? List.of(first.span) : slabs[first.bin].giveBack(chunks);
-        for (Span span : spans) {
-            ranges.release(span);
+        if (first.bin == Chunk.SPAN_BIN) {
+            spanBytesOut.add(-first.bytes);
+            release(first.span);
+        } else {
+            slabs[first.bin].giveBack(chunks);
         }
-        if (cache.isClosed() && !spans.isEmpty()) {
+    }
+
+    private void release(Span span) {
+        ranges.release(span);
+        if (cache.isClosed()) {
             ranges.returnIdle(Idle.ALL);
+        }
+    }
+
+    private void drainAll() {
+        cache.drainAll();
+        drainBatches();
+    }
+
+    private void drainBatches() {
+        for (SlabTier tier : slabs) {
+            tier.drain();
         }
     }
 
     /** Cached chunks carry no time, so they age from the tick that drains them. */
     private void returnUnusedFor(long idleNanos, long nowNanos) {
-        cache.drainAll();
+        drainAll();
         ranges.returnIdle((unusedSinceNanos, reserved) -> !reserved && nowNanos - unusedSinceNanos >= idleNanos);
     }
 

@@ -2,7 +2,7 @@ package dev.quiver.pools.internal.heap;
 
 import org.jspecify.annotations.Nullable;
 
-/** A span cut into at most 64 equal slots. Its {@link SlabList}'s lock guards it. */
+/** A span cut into at most 64 equal slots. Its {@link SlabTier}'s lock guards it. */
 final class Slab {
     static final int MOST_SLOTS = Long.SIZE;
 
@@ -15,6 +15,12 @@ final class Slab {
 
     @Nullable
     Slab next;
+
+    /** The span for a new slab; when memory is tight, for as few slots as can be. */
+    static long spanBytes(int sizeClass, boolean tight) {
+        return SizeClasses.spanBytes(
+                (long) SizeClasses.bytes(sizeClass) * (tight ? 1 : SizeClasses.batch(sizeClass, MOST_SLOTS)));
+    }
 
     Slab(Span span, int slotBytes) {
         this.span = span;

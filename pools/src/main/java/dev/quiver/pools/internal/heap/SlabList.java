@@ -3,13 +3,12 @@ package dev.quiver.pools.internal.heap;
 import static dev.quiver.pools.internal.heap.Invariants.check;
 import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayList;
-import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The slabs of one size class that are partly in use. A full slab is known only to its chunks, and an empty one goes
- * straight back to the range tier, so no operation depends on how many buffers are live.
+ * straight back to the range tier, so no operation depends on how many buffers are live. Not thread-safe.
  */
 final class SlabList {
     private final StripedCache cache;
@@ -23,13 +22,8 @@ final class SlabList {
         slotBytes = SizeClasses.bytes(sizeClass);
     }
 
-    /** The span for a new slab; when memory is tight, for as few slots as can be. */
-    long slabBytes(boolean tight) {
-        return SizeClasses.spanBytes((long) slotBytes * (tight ? 1 : SizeClasses.batch(sizeClass, Slab.MOST_SLOTS)));
-    }
-
     /** Up to {@code most} chunks from one slab, highest address first; none where no slab has room. */
-    synchronized Chunk[] take(int most) {
+    Chunk[] take(int most) {
         Slab slab = head;
         if (slab == null) {
             return new Chunk[0];
@@ -46,14 +40,11 @@ final class SlabList {
         return chunks;
     }
 
-    synchronized Chunk[] takeFromNew(Span span, int most) {
+    void add(Span span) {
         link(new Slab(span, slotBytes));
-        return take(most);
     }
 
-    /** Returns the spans of the slabs that this has emptied. */
-    synchronized List<Span> giveBack(Chunk[] chunks) {
-        List<Span> emptied = new ArrayList<>(0);
+    void giveBack(Chunk[] chunks, Consumer<Span> emptied) {
         for (Chunk chunk : chunks) {
             Slab slab = requireNonNull(chunk.slab);
             long slot = 1L << ((int) (chunk.address() - slab.span.address()) / slotBytes);
@@ -64,13 +55,12 @@ final class SlabList {
             slab.freeSlots |= slot;
             if (slab.freeSlots == slab.allSlots) {
                 unlink(slab);
-                emptied.add(slab.span);
+                emptied.accept(slab.span);
             }
         }
-        return emptied;
     }
 
-    synchronized void checkInvariants() {
+    void checkInvariants() {
         Slab previous = null;
         for (Slab slab = head; slab != null; previous = slab, slab = slab.next) {
             check(slab.previous == previous, "slabs are linked both ways");

@@ -2,7 +2,7 @@ package dev.quiver.pools.internal.heap;
 
 import java.util.Arrays;
 import java.util.function.Consumer;
-import java.util.function.ToLongFunction;
+import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,27 +10,20 @@ import org.jspecify.annotations.Nullable;
  * a thread that dies strands nothing, a million virtual threads cost nothing, and any thread can empty them all.
  *
  * <p>A thread's id picks a lane, and the lane names a stripe. A thread that finds its stripe taken moves its lane on to
- * another, so busy threads spread out and none ever waits.
+ * another, so busy threads spread out.
  *
  * <p>Evicted chunks reach the tiers before their stripe is unlocked. Otherwise a thread at the limit could find idle
  * memory in neither place, and be refused. The tiers never lock a stripe.
  */
 final class StripedCache {
     private static final int LANES = 1024;
-
-    /** With four stripes for each core a free one is soon found; a lane's byte can name 128. */
-    private static final int STRIPES = Integer.highestOneBit(Math.min(
-            128, Math.max(16, Runtime.getRuntime().availableProcessors() * 8 - 1)));
-
-    /** Odd, so that a lane visits every stripe, and large, so that it skips the threads started along with its own. */
-    private static final int LANE_STEP = STRIPES / 2 - 1;
-
     private static final int TRIES = 3;
+    private static final int BUSY = -1;
 
-    private final Stripe[] stripes = new Stripe[STRIPES];
+    private final Stripes stripes = new Stripes();
 
     /** Read and written without a lock: any value is a valid stripe. */
-    private final byte[] lanes = new byte[LANES];
+    private final int[] lanes = new int[LANES];
 
     private final Consumer<Chunk[]> tiers;
     private volatile boolean closed;
@@ -38,136 +31,147 @@ final class StripedCache {
     /** @param tiers takes back one or more chunks, all of one bin */
     StripedCache(Consumer<Chunk[]> tiers) {
         this.tiers = tiers;
-        Arrays.setAll(stripes, i -> new Stripe());
-        for (int lane = 0; lane < LANES; lane++) {
-            lanes[lane] = (byte) (lane % STRIPES);
-        }
+        Arrays.setAll(lanes, Stripes::stripe);
     }
 
     @Nullable
     Chunk take(int bin, long spanBytes) {
-        Stripe stripe = tryLockOwn();
-        if (stripe == null) {
+        int stripe = tryLockOwn();
+        if (stripe == BUSY) {
             return null;
         }
         try {
-            return stripe.pop(bin, spanBytes);
+            return stripes.pop(stripe, bin, spanBytes);
         } finally {
-            stripe.unlock();
+            stripes.unlock(stripe);
         }
     }
 
     void put(Chunk chunk) {
-        Stripe stripe = tryLockOwn();
-        if (stripe == null) {
+        int stripe = tryLockOwn();
+        if (stripe == BUSY) {
             tiers.accept(new Chunk[] {chunk});
             return;
         }
         try {
-            push(stripe, chunk);
+            // Read under the stripe's lock: close() sets it before it empties this stripe, so no chunk is left behind.
+            if (closed) {
+                tiers.accept(new Chunk[] {chunk});
+                return;
+            }
+            if (stripes.isFull(stripe, chunk.bin)) {
+                tiers.accept(stripes.evict(stripe, chunk.bin, Stripes.transferCount(chunk.bin)));
+            }
+            stripes.push(stripe, chunk);
         } finally {
-            stripe.unlock();
+            stripes.unlock(stripe);
         }
     }
 
-    /** Caches the first {@code count} chunks, which are of one bin. */
-    void putAll(Chunk[] chunks, int count) {
-        if (count == 0) {
-            return;
+    /** After a miss: caches all but the last of these chunks of one bin, and returns that one. */
+    Chunk refill(Chunk[] chunks) {
+        int spare = chunks.length - 1;
+        if (spare > 0 && !tryFill(chunks, spare)) {
+            tiers.accept(Arrays.copyOf(chunks, spare));
         }
-        Stripe stripe = tryLockOwn();
-        if (stripe == null) {
-            tiers.accept(Arrays.copyOf(chunks, count));
-            return;
-        }
-        try {
-            for (int i = 0; i < count; i++) {
-                push(stripe, chunks[i]);
-            }
-        } finally {
-            stripe.unlock();
-        }
+        return chunks[spare];
     }
 
     /** Lets this thread's last span join its neighbours. */
     void drainOwnSpan() {
-        drain(stripes[lanes[lane()]], Chunk.SPAN_BIN);
+        drain(lanes[lane()], Chunk.SPAN_BIN);
     }
 
     void drainSpans() {
-        for (Stripe stripe : stripes) {
-            drain(stripe, Chunk.SPAN_BIN);
-        }
+        drainEach(Chunk.SPAN_BIN);
     }
 
     void drainAll() {
-        for (Stripe stripe : stripes) {
-            drain(stripe, 0);
-        }
+        drainEach(0);
     }
 
+    /** From now on, chunks that are put go straight to the tiers. */
     void close() {
         closed = true;
-        drainAll();
     }
 
     boolean isClosed() {
         return closed;
     }
 
-    long sum(ToLongFunction<Stripe> figure) {
+    long hits() {
+        return sum(stripes::hits);
+    }
+
+    long cachedBytes() {
+        return sum(stripes::cachedBytes);
+    }
+
+    private boolean tryFill(Chunk[] chunks, int count) {
+        int stripe = tryLockOwn();
+        if (stripe == BUSY) {
+            return false;
+        }
+        try {
+            boolean wanted = !closed && stripes.count(stripe, chunks[0].bin) == 0;
+            if (wanted) {
+                stripes.fill(stripe, chunks, count);
+            }
+            return wanted;
+        } finally {
+            stripes.unlock(stripe);
+        }
+    }
+
+    private long sum(IntToLongFunction figure) {
         long sum = 0;
-        for (Stripe stripe : stripes) {
-            stripe.lock();
+        for (int number = 0; number < Stripes.COUNT; number++) {
+            int stripe = Stripes.stripe(number);
+            stripes.lock(stripe);
             try {
                 sum += figure.applyAsLong(stripe);
             } finally {
-                stripe.unlock();
+                stripes.unlock(stripe);
             }
         }
         return sum;
     }
 
-    private void push(Stripe stripe, Chunk chunk) {
-        // Read under the stripe's lock: close() sets it before it empties this stripe, so no chunk is left behind.
-        if (closed) {
-            tiers.accept(new Chunk[] {chunk});
-            return;
+    private void drainEach(int firstBin) {
+        for (int number = 0; number < Stripes.COUNT; number++) {
+            drain(Stripes.stripe(number), firstBin);
         }
-        if (stripe.isFull(chunk.bin)) {
-            tiers.accept(stripe.evict(chunk.bin, Stripe.transferCount(chunk.bin)));
-        }
-        stripe.push(chunk);
     }
 
-    private void drain(Stripe stripe, int firstBin) {
-        stripe.lock();
+    private void drain(int stripe, int firstBin) {
+        stripes.lock(stripe);
         try {
-            for (int bin = firstBin; bin < Stripe.BINS; bin++) {
-                if (stripe.count(bin) > 0) {
-                    tiers.accept(stripe.evict(bin, Integer.MAX_VALUE));
+            for (int bin = firstBin; bin < Stripes.BINS; bin++) {
+                if (stripes.count(stripe, bin) > 0) {
+                    tiers.accept(stripes.evict(stripe, bin, Integer.MAX_VALUE));
                 }
+                stripes.forget(stripe, bin);
             }
         } finally {
-            stripe.unlock();
+            stripes.unlock(stripe);
         }
     }
 
-    private @Nullable Stripe tryLockOwn() {
+    private int tryLockOwn() {
         int lane = lane();
-        Stripe stripe = stripes[lanes[lane]];
-        return stripe.tryLock() ? stripe : tryLockAnother(lane);
+        int stripe = lanes[lane];
+        return stripes.tryLock(stripe) ? stripe : tryLockAnother(lane);
     }
 
-    private @Nullable Stripe tryLockAnother(int lane) {
+    private int tryLockAnother(int lane) {
         for (int i = 0; i < TRIES; i++) {
-            int index = (lanes[lane] + LANE_STEP) % STRIPES;
-            lanes[lane] = (byte) index;
-            if (stripes[index].tryLock()) {
-                return stripes[index];
+            int stripe = Stripes.after(lanes[lane]);
+            lanes[lane] = stripe;
+            if (stripes.tryLock(stripe)) {
+                return stripe;
             }
         }
-        return null;
+        return BUSY;
     }
 
     private static int lane() {

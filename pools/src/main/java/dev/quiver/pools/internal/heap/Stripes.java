@@ -1,0 +1,144 @@
+package dev.quiver.pools.internal.heap;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The storage of {@link StripedCache}. A stripe is a short stack of free chunks for each bin, behind a lock that costs
+ * one atomic instruction. All stripes lie in two flat arrays and are named by their offset in the first: an object for
+ * each would add two dependent loads to every operation, and the JVM could pack two of them into one cache line.
+ */
+final class Stripes {
+    static final int BINS = Chunk.SPAN_BIN + 1;
+
+    /** Four or more for each core, so that a free one is soon found. */
+    static final int COUNT = Integer.highestOneBit(Math.min(
+            128, Math.max(16, Runtime.getRuntime().availableProcessors() * 8 - 1)));
+
+    /** A stripe's words: 128 bytes that keep neighbours off its cache lines, a count for each bin, and two more. */
+    private static final int WORDS = 64;
+
+    private static final int LOCK = 16;
+    private static final int HITS = LOCK + 1;
+    private static final int COUNTS = HITS + 1;
+    private static final int MOST_DEPTH = 32;
+    private static final int[] DEPTHS = depths();
+    private static final VarHandle WORD = MethodHandles.arrayElementVarHandle(long[].class);
+
+    private final long[] words = new long[COUNT * WORDS];
+    private final Chunk[] slots = new Chunk[COUNT * WORDS * MOST_DEPTH];
+
+    /** The name of the stripe with that number, counting round. */
+    static int stripe(int number) {
+        return (number % COUNT) * WORDS;
+    }
+
+    /** An odd step visits every stripe, and a large one skips those of the threads started along with this one. */
+    static int after(int stripe) {
+        return stripe(stripe / WORDS + COUNT / 2 - 1);
+    }
+
+    /** How many chunks move between a stripe and the tiers at once. */
+    static int transferCount(int bin) {
+        return (DEPTHS[bin] + 1) / 2;
+    }
+
+    boolean tryLock(int stripe) {
+        return WORD.compareAndSet(words, stripe + LOCK, 0L, 1L);
+    }
+
+    /** Holders are brief, so this waits long only when one has lost its core. */
+    @SuppressWarnings("ThreadPriorityCheck")
+    void lock(int stripe) {
+        while (!tryLock(stripe)) {
+            Thread.yield();
+        }
+    }
+
+    void unlock(int stripe) {
+        WORD.setRelease(words, stripe + LOCK, 0L);
+    }
+
+    /** The newest chunk of the bin; of the span bin, only if it has exactly that size. */
+    @Nullable
+    Chunk pop(int stripe, int bin, long spanBytes) {
+        int count = count(stripe, bin);
+        if (count == 0) {
+            return null;
+        }
+        Chunk chunk = slots[firstSlot(stripe, bin) + count - 1];
+        if (bin == Chunk.SPAN_BIN && chunk.bytes != spanBytes) {
+            return null;
+        }
+        words[stripe + COUNTS + bin] = count - 1L;
+        words[stripe + HITS]++;
+        return chunk;
+    }
+
+    boolean isFull(int stripe, int bin) {
+        return count(stripe, bin) == DEPTHS[bin];
+    }
+
+    void push(int stripe, Chunk chunk) {
+        int slot = firstSlot(stripe, chunk.bin) + (int) words[stripe + COUNTS + chunk.bin]++;
+        // A pop leaves its slot as it is, so a chunk that comes straight back costs no store and no GC barrier.
+        if (slots[slot] != chunk) {
+            slots[slot] = chunk;
+        }
+    }
+
+    /** Fills an empty bin with the first chunks, in one copy and so with one GC barrier. */
+    void fill(int stripe, Chunk[] chunks, int count) {
+        int bin = chunks[0].bin;
+        System.arraycopy(chunks, 0, slots, firstSlot(stripe, bin), count);
+        words[stripe + COUNTS + bin] = count;
+    }
+
+    /** Takes out the oldest chunks of the bin, at most {@code most}. */
+    Chunk[] evict(int stripe, int bin, int most) {
+        int first = firstSlot(stripe, bin);
+        Chunk[] chunks = new Chunk[Math.min(most, count(stripe, bin))];
+        int kept = count(stripe, bin) - chunks.length;
+        System.arraycopy(slots, first, chunks, 0, chunks.length);
+        System.arraycopy(slots, first + chunks.length, slots, first, kept);
+        words[stripe + COUNTS + bin] = kept;
+        return chunks;
+    }
+
+    /** Lets the collector have what the slots of an empty bin still name. */
+    void forget(int stripe, int bin) {
+        int first = firstSlot(stripe, bin);
+        if (slots[first] != null) {
+            Arrays.fill(slots, first, first + DEPTHS[bin], null);
+        }
+    }
+
+    int count(int stripe, int bin) {
+        return (int) words[stripe + COUNTS + bin];
+    }
+
+    long hits(int stripe) {
+        return words[stripe + HITS];
+    }
+
+    long cachedBytes(int stripe) {
+        long bytes = 0;
+        for (int bin = 0; bin < BINS; bin++) {
+            bytes += count(stripe, bin) == 0 ? 0 : count(stripe, bin) * slots[firstSlot(stripe, bin)].bytes;
+        }
+        return bytes;
+    }
+
+    private static int firstSlot(int stripe, int bin) {
+        return (stripe + bin) * MOST_DEPTH;
+    }
+
+    private static int[] depths() {
+        int[] depths = new int[BINS];
+        // One span is enough for a reader, which frees a batch and then takes one like it.
+        Arrays.setAll(depths, bin -> bin == Chunk.SPAN_BIN ? 1 : SizeClasses.batch(bin, MOST_DEPTH));
+        return depths;
+    }
+}
