@@ -4,6 +4,7 @@ import dev.quiver.internal.os.RawMemory;
 import dev.quiver.spi.Block;
 import dev.quiver.spi.Pool;
 import dev.quiver.spi.PoolExhaustedException;
+import java.util.function.UnaryOperator;
 import org.apache.arrow.memory.AllocationManager;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
@@ -16,8 +17,8 @@ public final class PoolManager extends AllocationManager {
     private static final ArrowBuf EMPTY =
             new ArrowBuf(ReferenceManager.NO_OP, null, 0, Units.roundUp(RawMemory.allocate(128), 64));
 
-    private final Block block;
     private final long bytes;
+    private Block block;
 
     private PoolManager(BufferAllocator allocator, Block block, long bytes) {
         super(allocator);
@@ -30,13 +31,18 @@ public final class PoolManager extends AllocationManager {
     }
 
     /** A manager that owns {@code block} from now on, also if this call fails. */
-    public static AllocationManager of(BufferAllocator allocator, Block block, long bytes) {
+    public static PoolManager of(BufferAllocator allocator, Block block, long bytes) {
         try {
             return new PoolManager(allocator, block, bytes);
         } catch (RuntimeException | Error e) {
             block.release();
             throw e;
         }
+    }
+
+    /** Lets a tracer put a block of its own around this one, before Arrow has the manager. */
+    public void wrapBlock(UnaryOperator<Block> wrapper) {
+        block = wrapper.apply(block);
     }
 
     @Override

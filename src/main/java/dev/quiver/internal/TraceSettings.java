@@ -23,8 +23,8 @@ public record TraceSettings(
     static final List<String> KEYS =
             List.of("trace", "trace.dir", "trace.sample", "trace.stacks", "trace.min", "trace.max");
 
-    /** A stack costs a few microseconds, which is little beside filling a buffer of this size. */
-    private static final long DEFAULT_SAMPLE_BYTES = 1 << 20;
+    /** A stack costs a few microseconds, which this spreads over 2,000 buffers of 1 KiB. */
+    private static final long DEFAULT_SAMPLE_BYTES = 2 << 20;
 
     public enum Mode {
         STACKS,
@@ -93,8 +93,9 @@ public record TraceSettings(
 
     private static boolean canWriteIn(Path directory) {
         Path parent = directory.getParent();
-        return parent == null || Files.exists(directory)
-                ? Files.isDirectory(directory) && Files.isWritable(directory)
-                : canWriteIn(parent);
+        if (parent != null && !Files.exists(directory)) {
+            return canWriteIn(parent);
+        }
+        return Files.isDirectory(directory) && Files.isWritable(directory);
     }
 }

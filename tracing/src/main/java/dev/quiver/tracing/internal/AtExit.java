@@ -16,7 +16,6 @@ public final class AtExit {
         unlessExiting(() -> Runtime.getRuntime().removeShutdownHook(hook));
     }
 
-    @SuppressWarnings("EmptyCatch")
     private static void unlessExiting(Runnable change) {
         try {
             change.run();

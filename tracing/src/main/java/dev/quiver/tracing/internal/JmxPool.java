@@ -19,7 +19,7 @@ record JmxPool(Session session) implements PoolMXBean {
                 server.registerMBean(new JmxPool(session), name);
                 return () -> unregister(server, name);
             } catch (InstanceAlreadyExistsException e) {
-                continue;
+                // Another pool has it, perhaps one in another class loader.
             } catch (JMException e) {
                 throw new IllegalStateException("The pool cannot be registered with JMX", e);
             }

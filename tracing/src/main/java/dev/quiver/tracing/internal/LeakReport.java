@@ -64,16 +64,16 @@ final class LeakReport {
     }
 
     /** Holds the list against {@code openBytes}, Arrow's own exact count. */
-    String coverage(long openBytes, long intervalBytes) {
+    String coverage(long openBytes, long certainBytes) {
         long unlistedBytes = openBytes - bytes();
         if (unlistedBytes <= 0) {
-            return "  That is all the open memory" + (intervalBytes == 0 ? "" : ": sampling missed nothing") + ".\n";
+            return "  That is all the open memory" + (certainBytes == 0 ? "" : ": sampling missed nothing") + ".\n";
         }
         String notBuffers = "a child allocator's reservation or foreign memory, such as the C data interface imports";
-        return intervalBytes == 0
+        return certainBytes == 0
                 ? "  Not listed: " + size(unlistedBytes) + ", which is " + notBuffers + ".\n"
                 : "  Not listed: " + size(unlistedBytes) + ". Sampling may have missed buffers smaller than "
-                        + Units.formatBytes(intervalBytes) + "; -Dquiver.trace.sample=all records every one.\n";
+                        + Units.formatBytes(certainBytes) + "; -Dquiver.trace.sample=all records every one.\n";
     }
 
     private final class Group {

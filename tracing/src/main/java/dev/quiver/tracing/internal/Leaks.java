@@ -41,7 +41,7 @@ record Leaks(Sampler sampler, Path directory) {
 
     private String text(LeakReport report, long openBytes, String when, int maxStacks) {
         return LeakReport.size(openBytes) + " open " + when + "\n" + report.print(maxStacks)
-                + report.coverage(openBytes, sampler.intervalBytes());
+                + report.coverage(openBytes, sampler.certainBytes());
     }
 
     private static long openBytes(List<BufferAllocator> allocators) {

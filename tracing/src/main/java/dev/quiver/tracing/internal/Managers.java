@@ -1,8 +1,11 @@
 package dev.quiver.tracing.internal;
 
+import dev.quiver.internal.PoolManager;
+import dev.quiver.spi.Block;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.util.Objects;
 import org.apache.arrow.memory.AllocationManager;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.DefaultAllocationManagerOption;
@@ -18,9 +21,13 @@ final class Managers {
 
     private Managers() {}
 
-    @SuppressWarnings("NullAway") // The method returns a primitive.
-    static long address(AllocationManager manager) {
-        return (long) call(ADDRESS, manager);
+    /** Allocates from any factory, and puts Quiver's adapter around the manager unless it is one. */
+    static PoolManager create(AllocationManager.Factory factory, BufferAllocator allocator, long bytes) {
+        boolean debug = RootAllocator.isDebug();
+        AllocationManager manager = factory.create(debug ? hiddenFromDebugMode(allocator) : allocator, bytes);
+        return !debug && manager instanceof PoolManager adapter
+                ? adapter
+                : PoolManager.of(allocator, new ManagedBlock(manager), bytes);
     }
 
     static void release(AllocationManager manager) {
@@ -46,14 +53,23 @@ final class Managers {
      * Arrow's debug mode lists every manager made for one of its own allocators, and would report a wrapped manager,
      * which it never sees released, as a leak. It does not list those made for a proxy.
      */
-    static BufferAllocator hiddenFromDebugMode(BufferAllocator allocator) {
-        if (!RootAllocator.isDebug()) {
-            return allocator;
-        }
+    private static BufferAllocator hiddenFromDebugMode(BufferAllocator allocator) {
         return (BufferAllocator) Proxy.newProxyInstance(
                 BufferAllocator.class.getClassLoader(),
                 new Class<?>[] {BufferAllocator.class},
                 (proxy, method, arguments) -> call(method, allocator, arguments));
+    }
+
+    private record ManagedBlock(AllocationManager manager) implements Block {
+        @Override
+        public long address() {
+            return (long) Objects.requireNonNull(call(ADDRESS, manager));
+        }
+
+        @Override
+        public void release() {
+            Managers.release(manager);
+        }
     }
 
     private static @Nullable Object call(Method method, @Nullable Object target, Object... arguments) {

@@ -26,7 +26,7 @@ final class Output {
             try {
                 return Files.createFile(directory.resolve(stem + (number == 1 ? "" : "-" + number) + suffix));
             } catch (FileAlreadyExistsException e) {
-                continue;
+                // Try the next number.
             }
         }
     }

@@ -1,5 +1,6 @@
 package dev.quiver.tracing.internal;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,15 +10,16 @@ import java.util.concurrent.ThreadLocalRandom;
 /**
  * Allocated bytes by stack, and the samples that were open at the peak.
  *
- * <p>Naming a stack's frames costs more than reading a small batch. So a long run thins its samples: each is kept with
- * the chance {@code weight / floor} and then weighs {@code floor}, a fixed fraction of all bytes so far. Sums stay
- * unbiased, their error stays a small share of the graph's width, and the work grows only as the run's logarithm.
+ * <p>Naming a stack's frames takes as long as reading half a megabyte, so it waits until the profile is written. Until
+ * then the samples lie in a reservoir. When that is full, a floor is set at a fixed fraction of all bytes so far, and
+ * each lighter sample stays with the chance {@code weight / floor} and then weighs {@code floor}. Sums remain unbiased,
+ * and their error is a small share of the graph's width however long the run.
  */
 final class Profile {
-    /** This many samples are counted exactly. After them, a frame's standard error is under 1% of the total. */
-    static final int RESOLUTION = 4096;
+    /** A few MiB of stacks. Thinning leaves half, which puts a frame's standard error under 2% of the total. */
+    private static final int RESERVOIR = 4096;
 
-    /** Bounds the memory under recursion, where stacks never repeat. */
+    /** Bounds the memory of an exact profile under recursion, where stacks never repeat. */
     private static final int MAX_STACKS = 10_000;
 
     /** Copying the open samples only at each rise of a twentieth keeps all the copying linear in the peak. */
@@ -26,23 +28,25 @@ final class Profile {
     /** So few open samples are cheap to copy at every rise, which makes the peak exact. */
     private static final int FEW_SAMPLES = 256;
 
-    private final boolean thinned;
-    private final Map<Stack, Long> allocated = new HashMap<>();
-    private long bytesInOtherStacks;
-    private long sampleCount;
-    private long totalBytes;
+    private record Charge(Throwable origin, long bytes) {}
+
+    private final boolean exact;
+    private final Map<String, Long> named = new HashMap<>();
+    private List<Charge> reservoir = new ArrayList<>();
+    private long floorBytes;
     private volatile List<Sample> peak = List.of();
     private volatile long nextPeakAboveBytes;
 
-    Profile(boolean thinned) {
-        this.thinned = thinned;
+    /** An exact profile names its samples when the reservoir is full, and drops none. */
+    Profile(boolean exact) {
+        this.exact = exact;
     }
 
-    void add(Sample sample) {
-        long floorBytes = count(sample.weightBytes());
-        if (ThreadLocalRandom.current().nextDouble() * floorBytes < sample.weightBytes()) {
-            charge(sample.stack(), Math.max(sample.weightBytes(), floorBytes));
+    synchronized void add(Sample sample) {
+        if (reservoir.size() >= RESERVOIR) {
+            makeRoom();
         }
+        offer(sample.origin(), sample.weightBytes());
     }
 
     boolean isNewPeak(long openBytes) {
@@ -55,12 +59,14 @@ final class Profile {
     }
 
     /** Bytes by collapsed stack. */
-    synchronized Map<String, Long> allocated() {
-        Map<String, Long> bytes = new TreeMap<>();
-        allocated.forEach((stack, sum) -> bytes.merge(stack.collapsed(), sum, Long::sum));
-        if (bytesInOtherStacks > 0) {
-            bytes.put("other_stacks", bytesInOtherStacks);
+    Map<String, Long> allocated() {
+        Map<String, Long> bytes;
+        List<Charge> charges;
+        synchronized (this) {
+            bytes = new TreeMap<>(named);
+            charges = List.copyOf(reservoir);
         }
+        name(charges, bytes);
         return bytes;
     }
 
@@ -68,16 +74,28 @@ final class Profile {
         return peak;
     }
 
-    private synchronized long count(long weightBytes) {
-        totalBytes += weightBytes;
-        return thinned && ++sampleCount > RESOLUTION ? totalBytes / RESOLUTION : 0;
+    private void offer(Throwable origin, long bytes) {
+        if (ThreadLocalRandom.current().nextDouble() * floorBytes < bytes) {
+            reservoir.add(new Charge(origin, Math.max(bytes, floorBytes)));
+        }
     }
 
-    private synchronized void charge(Stack stack, long bytes) {
-        if (allocated.size() < MAX_STACKS || allocated.containsKey(stack)) {
-            allocated.merge(stack, bytes, Long::sum);
+    private void makeRoom() {
+        List<Charge> full = reservoir;
+        reservoir = new ArrayList<>();
+        if (exact) {
+            name(full, named);
         } else {
-            bytesInOtherStacks += bytes;
+            floorBytes = full.stream().mapToLong(Charge::bytes).sum() / (RESERVOIR / 2);
+            full.forEach(charge -> offer(charge.origin(), charge.bytes()));
+        }
+    }
+
+    private static void name(List<Charge> charges, Map<String, Long> bytes) {
+        for (Charge charge : charges) {
+            String stack = Stack.of(charge.origin()).collapsed();
+            boolean fits = bytes.size() < MAX_STACKS || bytes.containsKey(stack);
+            bytes.merge(fits ? stack : "other_stacks", charge.bytes(), Long::sum);
         }
     }
 }

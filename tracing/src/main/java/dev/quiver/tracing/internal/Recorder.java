@@ -39,7 +39,7 @@ final class Recorder implements Watcher {
     /** Null, after a message, if the file cannot be made. */
     static @Nullable Recorder start(Path directory) {
         try {
-            Path file = Output.createFile(directory, ".trace").toAbsolutePath();
+            Path file = Output.createFile(directory, ".qtrace").toAbsolutePath();
             // Not a channel, which would close when one of the program's threads is interrupted.
             Recorder recorder = new Recorder(file, new FileOutputStream(file.toFile()));
             Thread flusher = new Thread(recorder::flushUntilEnd, "quiver-trace-flush");

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.arrow.memory.BufferAllocator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The root allocators that have memory open. Their own counts are exact, and so tell what sampling has missed.
@@ -18,10 +19,14 @@ final class Roots {
     private final Set<BufferAllocator> roots = ConcurrentHashMap.newKeySet();
     private int nextPruningAt = FIRST_PRUNING_AT;
 
+    /** A member of the set, if not null. With one root, it spares each allocation a lookup. */
+    private volatile @Nullable BufferAllocator newest;
+
     /** Called for every allocation, after Arrow has counted its bytes. */
+    @SuppressWarnings("ReferenceEquality")
     void note(BufferAllocator allocator) {
         BufferAllocator root = allocator.getRoot();
-        if (!roots.contains(root)) {
+        if (root != newest && !roots.contains(root)) {
             add(root);
         }
     }
@@ -32,6 +37,7 @@ final class Roots {
 
     /** Forgets a root, and says whether it was known. */
     synchronized boolean remove(BufferAllocator root) {
+        newest = null;
         return roots.remove(root);
     }
 
@@ -43,7 +49,7 @@ final class Roots {
         if (roots.size() >= nextPruningAt) {
             for (BufferAllocator known : all()) {
                 // Removed before the test, so that a thread that allocates meanwhile either counts or adds it again.
-                roots.remove(known);
+                remove(known);
                 if (known.getAllocatedMemory() > 0) {
                     roots.add(known);
                 }
@@ -51,5 +57,6 @@ final class Roots {
             nextPruningAt = Math.max(FIRST_PRUNING_AT, 2 * roots.size());
         }
         roots.add(root);
+        newest = root;
     }
 }

@@ -10,15 +10,24 @@ import org.jspecify.annotations.Nullable;
 /**
  * Records a sample of the buffers, for leak reports and profiles.
  *
- * <p>A buffer is recorded with the chance {@code size / interval} and then stands for {@code interval} bytes, so sums
- * are unbiased and a buffer of the interval's size is never missed. Each draw is independent: unlike a countdown, it
+ * <p>A small buffer is recorded with the chance {@code size / interval} and then stands for {@code interval} bytes, so sums
+ * are unbiased. Each draw is independent: unlike a countdown, it
  * cannot fall into step with the program's loop, and threads share nothing that is written.
  */
 final class Sampler implements Watcher {
     /** A few milliseconds of stacks make the report of a small program exact. */
-    static final int ALWAYS_RECORDED_FIRST = 1000;
+    private static final int ALWAYS_RECORDED_FIRST = 1000;
+
+    /** A stack costs little beside filling such a buffer, and one of them is a leak worth finding. */
+    private static final long ALWAYS_RECORDED_BYTES = 1 << 20;
 
     private final long intervalBytes;
+    private final long certainBytes;
+
+    /** Out of {@link Long#MAX_VALUE}. */
+    private final long chancePerByte;
+
+    private final Roots roots;
     private final @Nullable Profile profile;
 
     /** Unguarded: a lost decrement records one buffer more, at its true weight. */
@@ -28,23 +37,35 @@ final class Sampler implements Watcher {
     private @Nullable Entry newest;
     private long openWeightBytes;
 
-    Sampler(long intervalBytes, @Nullable Profile profile) {
+    /** An interval of zero records every buffer. */
+    Sampler(long intervalBytes, Roots roots, @Nullable Profile profile) {
         this.intervalBytes = intervalBytes;
+        certainBytes = Math.min(intervalBytes, ALWAYS_RECORDED_BYTES);
+        chancePerByte = Long.MAX_VALUE / Math.max(1, intervalBytes);
+        this.roots = roots;
         this.profile = profile;
     }
 
     @Override
     public @Nullable Watch begin(BufferAllocator allocator, long bytes) {
+        roots.note(allocator);
+        if (bytes >= certainBytes) {
+            return new Entry(bytes);
+        }
         if (firstLeft > 0) {
             firstLeft--;
             return new Entry(bytes);
         }
-        boolean picked = ThreadLocalRandom.current().nextDouble() * intervalBytes < bytes;
-        return picked ? new Entry(Math.max(bytes, intervalBytes)) : null;
+        return ThreadLocalRandom.current().nextLong() >>> 1 < bytes * chancePerByte ? new Entry(intervalBytes) : null;
     }
 
     long intervalBytes() {
         return intervalBytes;
+    }
+
+    /** The size from which no buffer is missed; zero where none is. */
+    long certainBytes() {
+        return certainBytes;
     }
 
     /** The samples whose buffers are open, newest first. */

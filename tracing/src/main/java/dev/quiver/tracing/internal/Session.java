@@ -14,7 +14,6 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.arrow.memory.AllocationListener;
 import org.apache.arrow.memory.AllocationManager;
-import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 
@@ -53,8 +52,10 @@ public final class Session implements Tracer {
                 ? new Stacks(new StackLog(System.err, settings.stackCount(), settings.minBytes(), settings.maxBytes()))
                 : null;
         recorder = modes.contains(Mode.RECORD) ? Recorder.start(directory) : null;
-        profile = modes.contains(Mode.PROFILE) ? new Profile(settings.sampleBytes() > 0) : null;
-        sampler = profile != null || modes.contains(Mode.LEAKS) ? new Sampler(settings.sampleBytes(), profile) : null;
+        profile = modes.contains(Mode.PROFILE) ? new Profile(settings.sampleBytes() == 0) : null;
+        sampler = profile != null || modes.contains(Mode.LEAKS)
+                ? new Sampler(settings.sampleBytes(), roots, profile)
+                : null;
         leaks = sampler != null && modes.contains(Mode.LEAKS) ? new Leaks(sampler, directory) : null;
     }
 
@@ -64,9 +65,8 @@ public final class Session implements Tracer {
 
     @Override
     public AllocationManager.Factory decorate(AllocationManager.Factory plain) {
-        // The sampler comes last, because only the outermost manager learns of transfers.
-        AllocationManager.Factory watched = watch(watch(watch(plain, recorder), stacks), sampler);
-        return new RootNoting(watched, roots);
+        // The sampler notes the roots itself, and comes last, because only the outermost manager learns of transfers.
+        return watch(watch(watch(plain, recorder), stacks), sampler != null ? sampler : this::noteRoot);
     }
 
     @Override
@@ -133,7 +133,7 @@ public final class Session implements Tracer {
             withdrawals.add(JmxPool.register(this));
         }
         if (modes.contains(Mode.JFR)) {
-            withdrawals.add(PoolEvent.register(this));
+            withdrawals.add(PoolEvents.register(this));
         }
         AtExit atExit = new AtExit(this::exit);
         withdrawals.add(atExit::cancel);
@@ -148,20 +148,12 @@ public final class Session implements Tracer {
         close();
     }
 
-    private static AllocationManager.Factory watch(AllocationManager.Factory factory, @Nullable Watcher watcher) {
-        return watcher == null ? factory : new WatchingFactory(factory, watcher);
+    private Watcher.@Nullable Watch noteRoot(BufferAllocator allocator, long bytes) {
+        roots.note(allocator);
+        return null;
     }
 
-    private record RootNoting(AllocationManager.Factory inner, Roots roots) implements AllocationManager.Factory {
-        @Override
-        public AllocationManager create(BufferAllocator allocator, long bytes) {
-            roots.note(allocator);
-            return inner.create(allocator, bytes);
-        }
-
-        @Override
-        public ArrowBuf empty() {
-            return inner.empty();
-        }
+    private static AllocationManager.Factory watch(AllocationManager.Factory factory, @Nullable Watcher watcher) {
+        return watcher == null ? factory : new WatchingFactory(factory, watcher);
     }
 }

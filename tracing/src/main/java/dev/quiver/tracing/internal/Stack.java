@@ -46,7 +46,7 @@ record Stack(List<StackTraceElement> frames) {
     /** The user's innermost frame and, if it did not ask the allocator itself, the method that did. */
     String siteAndPurpose() {
         return libraryFrames()
-                .filter(frame -> !frame.getClassName().startsWith(ALLOCATOR_PACKAGE))
+                .filter(frame -> !isAllocator(frame))
                 .findFirst()
                 .map(frame ->
                         site() + " in " + frame.getClassName().replaceFirst(".*\\.", "") + "." + frame.getMethodName())
@@ -97,7 +97,7 @@ record Stack(List<StackTraceElement> frames) {
     }
 
     private static boolean isAllocator(StackTraceElement frame) {
-        return frame.getClassName().startsWith(ALLOCATOR_PACKAGE + "BaseAllocator");
+        return frame.getClassName().startsWith(ALLOCATOR_PACKAGE);
     }
 
     private static String name(StackTraceElement frame) {

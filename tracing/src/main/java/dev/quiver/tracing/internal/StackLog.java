@@ -107,7 +107,6 @@ public final class StackLog {
         return String.format(Locale.ROOT, "%12s %9s %11s  %s\n", size, count, total, place);
     }
 
-    @SuppressWarnings("EmptyCatch")
     private void print(String text) {
         try {
             out.print(text);

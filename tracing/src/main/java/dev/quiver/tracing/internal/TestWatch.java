@@ -14,7 +14,7 @@ public final class TestWatch {
     private static final List<TestWatch> RUNNING = new CopyOnWriteArrayList<>();
     private static final Watcher DISPATCHER = TestWatch::dispatch;
 
-    private final Sampler sampler = new Sampler(0, null);
+    private final Sampler sampler = new Sampler(0, new Roots(), null);
     private final @Nullable Thread onlyThread;
 
     private TestWatch(@Nullable Thread onlyThread) {
@@ -23,6 +23,7 @@ public final class TestWatch {
 
     /** Makes every later root allocator visible to tests. Between tests, their buffers pass unwatched. */
     public static synchronized void watchNewAllocators() {
+        ArrowInternals.initializeArrow();
         Engine.decorateAll(TestWatch::watched);
         AllocationManager.Factory current = Managers.defaultFactory();
         if (current != null) {
@@ -37,9 +38,10 @@ public final class TestWatch {
         return watch;
     }
 
-    /** Stops recording. The first call returns the failure, if buffers are open, with the stack of the largest. */
+    /** Stops recording. Returns the failure, if buffers are open, with the stack of the largest. */
     public Optional<AssertionError> stop() {
-        LeakReport report = new LeakReport(RUNNING.remove(this) ? sampler.open() : List.of());
+        RUNNING.remove(this);
+        LeakReport report = new LeakReport(sampler.open());
         if (report.count() == 0) {
             return Optional.empty();
         }

@@ -6,9 +6,8 @@ import dev.quiver.tracing.internal.Watcher.Watch;
 import org.apache.arrow.memory.AllocationManager;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
-import org.jspecify.annotations.Nullable;
 
-/** Shows the buffers of any factory to a watcher. Only those that it picks get a second manager around their own. */
+/** Shows the buffers of any factory to a watcher. Those that it does not pick pass untouched. */
 record WatchingFactory(AllocationManager.Factory inner, Watcher watcher) implements AllocationManager.Factory {
     @Override
     public AllocationManager create(BufferAllocator allocator, long bytes) {
@@ -22,47 +21,35 @@ record WatchingFactory(AllocationManager.Factory inner, Watcher watcher) impleme
     }
 
     private AllocationManager watched(BufferAllocator allocator, long bytes, Watch watch) {
-        WatchedBlock block;
+        PoolManager manager;
         try {
-            block = new WatchedBlock(inner.create(Managers.hiddenFromDebugMode(allocator), bytes));
+            manager = Managers.create(inner, allocator, bytes);
         } catch (RuntimeException | Error e) {
             watch.failed(e);
             throw e;
         }
-        AllocationManager manager = PoolManager.of(allocator, block, bytes);
         try {
             watch.allocated(manager);
+            manager.wrapBlock(block -> new WatchedBlock(block, watch));
+            return manager;
         } catch (RuntimeException | Error e) {
-            block.release();
+            Managers.release(manager);
             throw e;
         }
-        block.watch = watch;
-        return manager;
     }
 
-    private static final class WatchedBlock implements Block {
-        private final AllocationManager manager;
-
-        /** Null until the watch knows of the buffer, so that it never hears of a release alone. */
-        private @Nullable Watch watch;
-
-        WatchedBlock(AllocationManager manager) {
-            this.manager = manager;
-        }
-
+    private record WatchedBlock(Block block, Watch watch) implements Block {
         @Override
         public long address() {
-            return Managers.address(manager);
+            return block.address();
         }
 
         @Override
         public void release() {
             try {
-                if (watch != null) {
-                    watch.released();
-                }
+                watch.released();
             } finally {
-                Managers.release(manager);
+                block.release();
             }
         }
     }

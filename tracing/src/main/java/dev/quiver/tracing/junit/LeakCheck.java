@@ -38,6 +38,7 @@ public final class LeakCheck
                 TestExecutionExceptionHandler,
                 LifecycleMethodExecutionExceptionHandler {
     private static final ExtensionContext.Namespace NAMESPACE = ExtensionContext.Namespace.create(LeakCheck.class);
+    private static final String COMPLAINT = "complaint";
 
     /** JUnit calls this. */
     public LeakCheck() {}
@@ -59,20 +60,27 @@ public final class LeakCheck
 
     @Override
     public void afterEach(ExtensionContext context) {
-        Optional<AssertionError> leak = stop(context);
+        ExtensionContext.Store store = context.getStore(NAMESPACE);
+        Optional<AssertionError> leak = Optional.ofNullable(store.remove(TestWatch.class, TestWatch.class))
+                .flatMap(TestWatch::stop);
+        IllegalStateException complaint = store.remove(COMPLAINT, IllegalStateException.class);
         if (leak.isPresent()) {
+            leak.get().initCause(complaint);
             throw leak.get();
+        }
+        if (complaint != null) {
+            throw complaint;
         }
     }
 
     @Override
     public void handleTestExecutionException(ExtensionContext context, Throwable thrown) throws Throwable {
-        throw withSite(context, thrown);
+        holdBackOrThrow(context, thrown);
     }
 
     @Override
     public void handleAfterEachMethodExecutionException(ExtensionContext context, Throwable thrown) throws Throwable {
-        throw withSite(context, thrown);
+        holdBackOrThrow(context, thrown);
     }
 
     @Override
@@ -102,18 +110,15 @@ public final class LeakCheck
                 : new RootAllocator();
     }
 
-    /** Arrow's own complaint at closing names no line, so ours takes its place. */
-    private static Throwable withSite(ExtensionContext context, Throwable thrown) {
+    /** Arrow's own complaint at closing names no line, so it waits to become the cause of ours. */
+    private static void holdBackOrThrow(ExtensionContext context, Throwable thrown) throws Throwable {
+        ExtensionContext.Store store = context.getStore(NAMESPACE);
         boolean arrowsComplaint = thrown instanceof IllegalStateException
                 && String.valueOf(thrown.getMessage()).matches("(?s).*(Memory leaked|closed with outstanding).*");
-        return arrowsComplaint
-                ? stop(context).map(leak -> leak.initCause(thrown)).orElse(thrown)
-                : thrown;
-    }
-
-    private static Optional<AssertionError> stop(ExtensionContext context) {
-        return Optional.ofNullable(context.getStore(NAMESPACE).get(TestWatch.class, TestWatch.class))
-                .flatMap(TestWatch::stop);
+        if (!arrowsComplaint || store.get(COMPLAINT) != null) {
+            throw thrown;
+        }
+        store.put(COMPLAINT, thrown);
     }
 
     /** JUnit closes this with the test or class that asked for it. */
