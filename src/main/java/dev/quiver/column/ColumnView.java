@@ -23,6 +23,10 @@ public abstract sealed class ColumnView implements AutoCloseable
     private final long slotsAddress;
     private final int size;
     private final boolean hasNulls;
+    /** Outside the stretch from the first null to the last, one comparison answers for the bitmap. */
+    private final int firstNull;
+
+    private final int nullStretch;
     private boolean closed;
 
     /** The slots are the buffer with an entry per row, and {@code others} are those that they point into. */
@@ -46,7 +50,9 @@ public abstract sealed class ColumnView implements AutoCloseable
         }
         validityAddress = validity.memoryAddress();
         slotsAddress = slots.memoryAddress();
-        hasNulls = find(0, -1L) < size;
+        firstNull = find(0, -1L);
+        hasNulls = firstNull < size;
+        nullStretch = hasNulls ? lastNull() - firstNull + 1 : 0;
     }
 
     /** Returns the number of rows. */
@@ -62,13 +68,15 @@ public abstract sealed class ColumnView implements AutoCloseable
     /** Returns whether the row at {@code index} is null. This costs nothing in a column without nulls. */
     public final boolean isNull(int index) {
         check(index);
-        return hasNulls && (MemoryUtil.getByte(validityAddress + (index >>> 3)) & (1 << (index & 7))) == 0;
+        return hasNulls
+                && Integer.compareUnsigned(index - firstNull, nullStretch) < 0
+                && (MemoryUtil.getByte(validityAddress + (index >>> 3)) & (1 << (index & 7))) == 0;
     }
 
     /** Returns the first null row at or after {@code from}, or {@link #size} if there is none. It tests 64 at a time. */
     public final int nextNull(int from) {
         checkStart(from);
-        return hasNulls ? find(from, -1L) : size;
+        return from < firstNull + nullStretch ? find(Math.max(from, firstNull), -1L) : size;
     }
 
     /** Returns the first row at or after {@code from} that is not null, or {@link #size} if there is none. */
@@ -111,22 +119,37 @@ public abstract sealed class ColumnView implements AutoCloseable
 
     /** Finds the first validity bit that is set once XORed with {@code flip}. */
     private int find(int from, long flip) {
-        int wholeWords = size / Long.SIZE;
         long wanted = -1L << (from % Long.SIZE);
-        for (int word = from / Long.SIZE; word < wholeWords; word++) {
-            long bits = (MemoryUtil.getLong(validityAddress + (long) word * Long.BYTES) ^ flip) & wanted;
+        for (int word = from / Long.SIZE; word <= size / Long.SIZE; word++) {
+            long bits = (validityWord(word) ^ flip) & wanted;
             if (bits != 0) {
                 return word * Long.SIZE + Long.numberOfTrailingZeros(bits);
             }
             wanted = -1L;
         }
-        int rest = size % Long.SIZE;
-        // The bitmap may end, and a mapping with it, before its last word does.
-        long last = 0;
-        for (int bit = 0; bit < rest; bit += Byte.SIZE) {
-            long address = validityAddress + (long) wholeWords * Long.BYTES + bit / Byte.SIZE;
-            last |= Byte.toUnsignedLong(MemoryUtil.getByte(address)) << bit;
+        return size;
+    }
+
+    /** There must be one. */
+    private int lastNull() {
+        int word = size / Long.SIZE;
+        while (word > 0 && validityWord(word) == -1L) {
+            word--;
         }
-        return wholeWords * Long.SIZE + Math.min(rest, Long.numberOfTrailingZeros((last ^ flip) & wanted));
+        return word * Long.SIZE + Long.SIZE - 1 - Long.numberOfLeadingZeros(~validityWord(word));
+    }
+
+    /** Rows from the size on count as valid. The bitmap may end, and a mapping with it, before its last word does. */
+    private long validityWord(int word) {
+        long address = validityAddress + (long) word * Long.BYTES;
+        if (word < size / Long.SIZE) {
+            return MemoryUtil.getLong(address);
+        }
+        int rows = size % Long.SIZE;
+        long bits = -1L << rows;
+        for (int bit = 0; bit < rows; bit += Byte.SIZE) {
+            bits |= Byte.toUnsignedLong(MemoryUtil.getByte(address + bit / Byte.SIZE)) << bit;
+        }
+        return bits;
     }
 }

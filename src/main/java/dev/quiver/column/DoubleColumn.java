@@ -18,4 +18,17 @@ public final class DoubleColumn extends ColumnView {
     public double get(int index) {
         return Double.longBitsToDouble(MemoryUtil.getLong(slot(index, Double.BYTES)));
     }
+
+    /** Returns the sum of the values that are not null. */
+    public double sum() {
+        double sum = 0;
+        for (int start = nextValue(0); start < size(); ) {
+            int end = nextNull(start);
+            for (int i = start; i < end; i++) {
+                sum += get(i);
+            }
+            start = nextValue(end);
+        }
+        return sum;
+    }
 }

@@ -18,4 +18,17 @@ public final class IntColumn extends ColumnView {
     public int get(int index) {
         return MemoryUtil.getInt(slot(index, Integer.BYTES));
     }
+
+    /** Returns the sum of the values that are not null. */
+    public long sum() {
+        long sum = 0;
+        for (int start = nextValue(0); start < size(); ) {
+            int end = nextNull(start);
+            for (int i = start; i < end; i++) {
+                sum += get(i);
+            }
+            start = nextValue(end);
+        }
+        return sum;
+    }
 }

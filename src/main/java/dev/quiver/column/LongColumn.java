@@ -18,4 +18,17 @@ public final class LongColumn extends ColumnView {
     public long get(int index) {
         return MemoryUtil.getLong(slot(index, Long.BYTES));
     }
+
+    /** Returns the sum of the values that are not null. It wraps around on overflow. */
+    public long sum() {
+        long sum = 0;
+        for (int start = nextValue(0); start < size(); ) {
+            int end = nextNull(start);
+            for (int i = start; i < end; i++) {
+                sum += get(i);
+            }
+            start = nextValue(end);
+        }
+        return sum;
+    }
 }

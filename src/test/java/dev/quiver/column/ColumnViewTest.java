@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.BitSet;
+import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.Float4Vector;
@@ -40,6 +42,7 @@ class ColumnViewTest {
                 try (IntColumn column = IntColumn.of(vector)) {
                     assertThat(column.size()).isEqualTo(size);
                     assertThat(column.hasNulls()).isEqualTo(nulls.nextSetBit(0) < size);
+                    assertThat(column.sum()).isEqualTo(IntStream.range(0, size).filter(row -> !nulls.get(row)).sum());
                     for (int row = 0; row <= size; row++) {
                         assertThat(column.nextNull(row)).isEqualTo(Math.min(size, nulls.nextSetBit(row)));
                         assertThat(column.nextValue(row)).isEqualTo(Math.min(size, nulls.nextClearBit(row)));
@@ -61,15 +64,20 @@ class ColumnViewTest {
             longs.setSafe(2, Long.MIN_VALUE + 1);
             floats.setSafe(2, -1.5f);
             doubles.setSafe(2, Math.PI);
+            // Values under nulls, which sums must leave out.
+            longs.set(0, 1);
+            floats.set(0, 1);
+            doubles.set(0, 1);
+            List.of(longs, floats, doubles).forEach(vector -> vector.setNull(0));
             longs.setValueCount(3);
             floats.setValueCount(3);
             doubles.setValueCount(3);
             try (LongColumn l = LongColumn.of(longs);
                     FloatColumn f = FloatColumn.of(floats);
                     DoubleColumn d = DoubleColumn.of(doubles)) {
-                assertThat(l.get(2)).isEqualTo(Long.MIN_VALUE + 1);
-                assertThat(f.get(2)).isEqualTo(-1.5f);
-                assertThat(d.get(2)).isEqualTo(Math.PI);
+                assertThat(l.get(2)).isEqualTo(l.sum()).isEqualTo(Long.MIN_VALUE + 1);
+                assertThat(f.get(2)).isEqualTo((float) f.sum()).isEqualTo(-1.5f);
+                assertThat(d.get(2)).isEqualTo(d.sum()).isEqualTo(Math.PI);
             }
         }
     }

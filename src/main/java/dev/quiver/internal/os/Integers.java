@@ -9,6 +9,11 @@ import org.apache.arrow.memory.util.MemoryUtil;
  * the reference count is not, which is what makes {@link ArrowBuf#getInt} ten times slower.
  */
 public final class Integers {
+    private static final int LINE_BYTES = 64;
+
+    /** Parts of a buffer that are summed side by side. One alone stalls at each page, where prefetching stops. */
+    private static final int STREAMS = 8;
+
     private final long address;
     private final int widthBytes;
     private final long count;
@@ -42,25 +47,30 @@ public final class Integers {
     /** Adds up the first {@code length} bytes of {@code buffer} as longs, and any last few as bytes. */
     public static long sum(ArrowBuf buffer, long length) {
         Objects.checkFromIndexSize(0, length, buffer.capacity());
-        long at = buffer.memoryAddress();
-        long end = at + length;
-        // Four sums, so that no addition waits for the one before.
-        long a = 0;
-        long b = 0;
-        long c = 0;
-        long d = 0;
-        for (; at + 64 <= end; at += 64) {
-            a += MemoryUtil.getLong(at) + MemoryUtil.getLong(at + 32);
-            b += MemoryUtil.getLong(at + 8) + MemoryUtil.getLong(at + 40);
-            c += MemoryUtil.getLong(at + 16) + MemoryUtil.getLong(at + 48);
-            d += MemoryUtil.getLong(at + 24) + MemoryUtil.getLong(at + 56);
+        long start = buffer.memoryAddress();
+        // An odd number of cache lines apart, the streams do not compete for the same sets of the cache.
+        long streamBytes = Math.max(0, (length / STREAMS / LINE_BYTES - 1) | 1) * LINE_BYTES;
+        long sum = 0;
+        for (long at = start; at < start + streamBytes; at += LINE_BYTES) {
+            for (int stream = 0; stream < STREAMS; stream++) {
+                sum += line(at + stream * streamBytes);
+            }
         }
-        for (; at + Long.BYTES <= end; at += Long.BYTES) {
-            a += MemoryUtil.getLong(at);
+        long done = STREAMS * streamBytes;
+        for (; done + Long.BYTES <= length; done += Long.BYTES) {
+            sum += MemoryUtil.getLong(start + done);
         }
-        for (; at < end; at++) {
-            a += MemoryUtil.getByte(at);
+        for (; done < length; done++) {
+            sum += MemoryUtil.getByte(start + done);
         }
-        return a + b + c + d;
+        return sum;
+    }
+
+    private static long line(long address) {
+        return (pair(address) + pair(address + 16)) + (pair(address + 32) + pair(address + 48));
+    }
+
+    private static long pair(long address) {
+        return MemoryUtil.getLong(address) + MemoryUtil.getLong(address + Long.BYTES);
     }
 }

@@ -22,6 +22,7 @@ public final class MappableFile implements AutoCloseable {
     private static final long ALIGNMENT_BYTES = 2L << 20;
 
     private static final int O_RDONLY_CLOEXEC = 0x80000;
+    private static final int MADV_HUGEPAGE = 14;
 
     /** Without NORESERVE, a writable mapping larger than memory is refused although nothing is ever written. */
     private static final int MAP_FLAGS = Libc.MAP_PRIVATE | Libc.MAP_NORESERVE;
@@ -65,6 +66,8 @@ public final class MappableFile implements AutoCloseable {
             throw new IOException(
                     path + " cannot be mapped (" + Libc.lastError("mmap").getMessage() + "). Use ArrowFiles.open.");
         }
+        // What is not cached yet is then read in huge pages, which map in a tenth of the faults. It is only advice.
+        Libc.madvise(address, end - start, MADV_HUGEPAGE);
         return new Mapping(address, start, end);
     }
 

@@ -175,15 +175,9 @@ public class ColumnReadsBenchmark {
 
     @Benchmark
     public long viewRuns() {
-        long sum = 0;
         try (IntColumn column = IntColumn.of(vector)) {
-            for (int i = column.nextValue(0); i < column.size(); i = column.nextValue(i)) {
-                for (int end = column.nextNull(i); i < end; i++) {
-                    sum += column.get(i);
-                }
-            }
+            return checked(column.sum());
         }
-        return checked(sum);
     }
 
     @Benchmark
