@@ -25,11 +25,11 @@
       <groupId>org.apache.arrow</groupId>
       <artifactId>arrow-compression</artifactId>
     </dependency>
-    <!-- Comes with arrow-compression too; listed because the LZ4 reader calls it. -->
+    <!-- Comes with arrow-compression too; listed because the LZ4 reader uses its checksum. -->
     <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-compress</artifactId>
-      <version>1.28.0</version>
+      <groupId>at.yawk.lz4</groupId>
+      <artifactId>lz4-java</artifactId>
+      <version>1.14.0</version>
     </dependency>
     <dependency>
       <groupId>net.java.dev.jna</groupId>

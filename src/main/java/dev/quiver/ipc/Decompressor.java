@@ -1,16 +1,13 @@
 package dev.quiver.ipc;
 
-import java.io.IOException;
-import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.zip.DataFormatException;
 import org.apache.arrow.compression.ZstdCompressionCodec;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.vector.compression.CompressionUtil;
 import org.apache.arrow.vector.compression.CompressionUtil.CodecType;
-import org.apache.commons.compress.compressors.lz4.FramedLZ4CompressorInputStream;
 
 /** Decompresses the buffers of one batch, and owns the results until it is closed. */
 final class Decompressor implements AutoCloseable {
@@ -22,9 +19,6 @@ final class Decompressor implements AutoCloseable {
 
     /** A ZSTD block takes four bytes at least, and yields 128 KiB at most. */
     private static final long MAX_ZSTD_RATIO = 32 << 10;
-
-    /** The size of the blocks that writers give LZ4. */
-    private static final int CHUNK_BYTES = 64 << 10;
 
     private final CodecType codec;
     private final BufferAllocator allocator;
@@ -67,45 +61,32 @@ final class Decompressor implements AutoCloseable {
         if (length == CompressionUtil.NO_COMPRESSION_LENGTH) {
             return CompressionUtil.extractUncompressedBuffer(stored);
         }
+        // The allocator rounds up, and what lies past the length must not pass for data.
         try {
-            // The allocator rounds up, and what lies past the length must not pass for data.
-            return (codec == CodecType.ZSTD ? zstd(stored) : lz4(stored, length)).slice(0, length);
-        } catch (OutOfMemoryException e) {
-            throw e;
-        } catch (IOException | RuntimeException e) {
+            if (codec == CodecType.ZSTD) {
+                return own(zstd(stored)).slice(0, length);
+            }
+            ArrowBuf result = own(allocator.buffer(length)).slice(0, length);
+            Lz4Frames.decode(CompressionUtil.extractUncompressedBuffer(stored), result);
+            return result;
+        } catch (DataFormatException e) {
             throw Refusal.corrupt("a buffer does not decompress as " + codec + " (" + e.getMessage() + ")", e);
         }
     }
 
-    private ArrowBuf zstd(ArrowBuf stored) {
+    private ArrowBuf zstd(ArrowBuf stored) throws DataFormatException {
         // The codec releases its input, but only when it succeeds.
         stored.getReferenceManager().retain();
         try {
-            return own(new ZstdCompressionCodec().decompress(allocator, stored));
-        } catch (Throwable e) {
+            return new ZstdCompressionCodec().decompress(allocator, stored);
+        } catch (RuntimeException | Error e) {
             stored.close();
+            // Bad data are a bare RuntimeException; its subclasses come from the allocator.
+            if (e.getClass() == RuntimeException.class) {
+                throw new DataFormatException(e.getMessage());
+            }
             throw e;
         }
-    }
-
-    /** Arrow's own LZ4 codec holds the whole buffer on the heap, twice, and ignores the stated length. */
-    private ArrowBuf lz4(ArrowBuf stored, long length) throws IOException {
-        ArrowBuf result = own(allocator.buffer(length));
-        byte[] chunk = new byte[(int) Math.min(CHUNK_BYTES, length)];
-        try (InputStream in = new FramedLZ4CompressorInputStream(new BufferStream(stored), true)) {
-            long done = 0;
-            for (int count = in.read(chunk); count >= 0; count = in.read(chunk)) {
-                if (count > length - done) {
-                    throw new IOException("it holds more than the stated " + length + " bytes");
-                }
-                result.setBytes(done, chunk, 0, count);
-                done += count;
-            }
-            if (done < length) {
-                throw new IOException("it holds " + done + " of the stated " + length + " bytes");
-            }
-        }
-        return result;
     }
 
     private ArrowBuf own(ArrowBuf result) {
@@ -116,27 +97,5 @@ final class Decompressor implements AutoCloseable {
     @Override
     public void close() {
         results.forEach(ArrowBuf::close);
-    }
-
-    private static final class BufferStream extends InputStream {
-        private final ArrowBuf buffer;
-        private long position = PREFIX_BYTES;
-
-        BufferStream(ArrowBuf buffer) {
-            this.buffer = buffer;
-        }
-
-        @Override
-        public int read() {
-            return position < buffer.capacity() ? Byte.toUnsignedInt(buffer.getByte(position++)) : -1;
-        }
-
-        @Override
-        public int read(byte[] target, int offset, int length) {
-            int count = (int) Math.min(length, buffer.capacity() - position);
-            buffer.getBytes(position, target, offset, count);
-            position += count;
-            return count == 0 && length > 0 ? -1 : count;
-        }
     }
 }

@@ -42,24 +42,35 @@ public final class IndexedReader extends ArrowReader {
                     null);
         }
         dictionaryState = new Dictionaries(layout, source, allocator, dictionaries);
-        try {
-            // A file's dictionaries can be looked up before its first batch, as with Arrow's own reader.
-            bytesRead = dictionaryState.moveTo(0);
-        } catch (Throwable e) {
-            super.close(false);
-            throw e;
-        }
     }
 
     /** Takes over the source, and closes it on failure. */
     static IndexedReader open(String name, Source source, BufferAllocator allocator) throws IOException {
         try {
-            return new IndexedReader(name, source, allocator);
+            IndexedReader reader;
+            try {
+                reader = new IndexedReader(name, source, allocator);
+            } catch (OutOfMemoryError e) {
+                // Nothing but the schema and empty vectors has been made, and all of that is garbage now.
+                throw new Refusal("has a schema that is more than the Java heap holds. Raise -Xmx.", e);
+            }
+            reader.loadFirstDictionaries();
+            return reader;
         } catch (Refusal e) {
             source.close();
             throw e.about(name);
         } catch (Throwable e) {
             source.close();
+            throw e;
+        }
+    }
+
+    /** A file's dictionaries can be looked up before its first batch, as with Arrow's own reader. */
+    private void loadFirstDictionaries() throws IOException, Refusal {
+        try {
+            bytesRead = dictionaryState.moveTo(0);
+        } catch (Throwable e) {
+            close(false);
             throw e;
         }
     }

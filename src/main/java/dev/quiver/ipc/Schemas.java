@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks a stored schema before Arrow converts it: Arrow trusts its sizes, and misreads some types silently. */
 final class Schemas {
-    /** The least that a field or a key-value pair takes in the metadata: its offset and its table. */
-    private static final int ENTRY_BYTES = 8;
+    /** About the least that a field or a key-value pair takes in the metadata, apart from its text. */
+    private static final int ENTRY_BYTES = 24;
 
     /** Parts of a FlatBuffer may be shared. This leaves room for writers that share, and none for a bomb. */
     private static final int MAX_EXPANSION = 4;

@@ -42,7 +42,10 @@ class ColumnViewTest {
                 try (IntColumn column = IntColumn.of(vector)) {
                     assertThat(column.size()).isEqualTo(size);
                     assertThat(column.hasNulls()).isEqualTo(nulls.nextSetBit(0) < size);
-                    assertThat(column.sum()).isEqualTo(IntStream.range(0, size).filter(row -> !nulls.get(row)).sum());
+                    assertThat(column.sum())
+                            .isEqualTo(IntStream.range(0, size)
+                                    .filter(row -> !nulls.get(row))
+                                    .sum());
                     for (int row = 0; row <= size; row++) {
                         assertThat(column.nextNull(row)).isEqualTo(Math.min(size, nulls.nextSetBit(row)));
                         assertThat(column.nextValue(row)).isEqualTo(Math.min(size, nulls.nextClearBit(row)));

@@ -35,7 +35,7 @@ final class Forged implements AutoCloseable {
     Forged schema(int depth, int copies) throws IOException {
         FlatBufferBuilder builder = new FlatBufferBuilder();
         int name = builder.createString("n");
-        int field = Field.createField(builder, name, true, Type.Int, Int.createInt(builder, 64, true), 0, 0, 0);
+        int field = longs(builder, name);
         for (int level = 0; level < depth; level++) {
             int[] children = new int[copies];
             Arrays.fill(children, field);
@@ -44,7 +44,22 @@ final class Forged implements AutoCloseable {
             field = Field.createField(
                     builder, name, true, Type.Struct_, type, 0, Field.createChildrenVector(builder, children), 0);
         }
-        int fields = Schema.createFieldsVector(builder, new int[] {field});
+        return schemaOf(builder, field);
+    }
+
+    Forged wideSchema(int columns) throws IOException {
+        FlatBufferBuilder builder = new FlatBufferBuilder();
+        int[] fields = new int[columns];
+        Arrays.setAll(fields, i -> longs(builder, builder.createString("n" + i)));
+        return schemaOf(builder, fields);
+    }
+
+    private static int longs(FlatBufferBuilder builder, int name) {
+        return Field.createField(builder, name, true, Type.Int, Int.createInt(builder, 64, true), 0, 0, 0);
+    }
+
+    private Forged schemaOf(FlatBufferBuilder builder, int... columns) throws IOException {
+        int fields = Schema.createFieldsVector(builder, columns);
         return message(builder, MessageHeader.Schema, Schema.createSchema(builder, (short) 0, fields, 0, 0), 0);
     }
 

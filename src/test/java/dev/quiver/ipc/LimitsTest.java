@@ -41,6 +41,9 @@ class LimitsTest {
         expect(
                 "more than the Java heap holds.* peak 0",
                 file -> file.prefix(60 * MIB).zeros(60 * MIB));
+        expect("read, peak 0", file -> file.wideSchema(10_000));
+        expect("schema that is more than the Java heap holds.* peak 0", file -> file.wideSchema(200_000));
+        expect("describes more than its metadata hold.* peak 0", file -> file.schema(1, 1_000_000));
         expect("read, peak 0", file -> file.schema(64, 1));
         expect("column 'n' deeper than the limit of 64.* peak 0", file -> file.schema(65, 1));
         expect("deeper than the limit of 64.* peak 0", file -> file.schema(100_000, 1));
@@ -59,7 +62,7 @@ class LimitsTest {
                 file -> claim(file, CompressionType.ZSTD, MIB, (8L << 30) + 1));
         byte[] zeros = lz4Zeros(2 * HEAP_MIB);
         expect("read, peak \\d+", file -> lz4(file, zeros, 2 * HEAP_MIB * MIB));
-        expect("holds more than the stated 800 bytes.* peak \\d{6}", file -> lz4(file, zeros, 800));
+        expect("reaches outside its stated length.* peak \\d{6}", file -> lz4(file, zeros, 800));
 
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),

@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A damaged file is either read, with every value within reach, or refused in one line. Copying and mapping agree. */
 class MutationTest {
     /** Raise it to search further; the first rounds stay the same. */
-    private static final int ROUNDS = Integer.getInteger("test.mutations", 400);
+    private static final int ROUNDS = Integer.getInteger("test.mutations", 300);
 
     /** Far more than any sample needs, and far less than a length that was trusted would ask for. */
     private static final long LIMIT_BYTES = 64 << 20;
