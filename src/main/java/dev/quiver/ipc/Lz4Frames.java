@@ -51,7 +51,7 @@ final class Lz4Frames {
             throw new DataFormatException("it is not an LZ4 frame");
         }
         // The codes 4 to 7 stand for 64 KiB to 4 MiB.
-        int maxBlockBytes = 256 << 2 * (source.getByte(take(1)) >> 4 & 7);
+        int maxBlockBytes = 256 << (2 * ((source.getByte(take(1)) >> 4) & 7));
         // The content's size is known already, and the header's checksum guards nothing that is trusted.
         take((flags & CONTENT_SIZE_FLAG) == 0 ? 1 : Long.BYTES + 1);
 

@@ -29,7 +29,7 @@ class Lz4FramesTest {
     void framesOfEveryKindAreDecoded() throws Exception {
         for (int round = 0; round < 100; round++) {
             byte[] data = data(1 + random.nextInt(1 << random.nextInt(20)), 1 << random.nextInt(18));
-            BLOCKSIZE blocks = BLOCKSIZE.values()[random.nextInt(BLOCKSIZE.values().length)];
+            BLOCKSIZE blocks = BLOCKSIZE.valueOf(4 + random.nextInt(4));
             byte[] frame = encode(data, blocks, round % 2 == 0 ? PLAIN : ALL);
             assertThat(Arrays.mismatch(decode(frame, data.length), data))
                     .as("round " + round)
