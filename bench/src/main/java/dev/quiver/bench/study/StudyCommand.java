@@ -8,6 +8,7 @@ import dev.quiver.bench.report.Report;
 import dev.quiver.bench.report.Row;
 import dev.quiver.bench.report.Unit;
 import dev.quiver.bench.study.buffers.PoolStudy;
+import dev.quiver.bench.study.columns.ColumnReadsStudy;
 import dev.quiver.bench.study.footprint.FootprintStudy;
 import dev.quiver.bench.study.reading.BatchFootprintStudy;
 import dev.quiver.bench.study.reading.PageFaultsStudy;
@@ -38,6 +39,7 @@ import picocli.CommandLine.Unmatched;
         subcommands = {
             PageFaultsStudy.class,
             BatchFootprintStudy.class,
+            ColumnReadsStudy.class,
             PoolStudy.class,
             TlsStudy.class,
             RocksStudy.class,
