@@ -74,7 +74,7 @@ public final class Recommendation {
         contender.preload().ifPresent(library -> words.add("LD_PRELOAD=" + library));
         words.addAll(List.of(
                 "java",
-                "-javaagent:agent/target/quiver-agent.jar",
+                "-javaagent:quiver-agent.jar",
                 "-D" + Settings.ALLOCATOR_PROPERTY + "=" + settings.allocator()));
         settings.asProperties().forEach((key, value) -> words.add("-D" + key + "=" + value));
         words.addAll(contender.jvmFlags());

@@ -44,6 +44,7 @@ public final class JmhCommand implements Callable<Integer> {
                 org.openjdk.jmh.Main.main(args.toArray(String[]::new));
                 return 0;
             }
+
             return new Runner(options(given)).run().isEmpty() ? 1 : 0;
         } catch (CommandLineOptionException e) {
             throw new BadInputException(e.getMessage() + ". See: quiver jmh -h");

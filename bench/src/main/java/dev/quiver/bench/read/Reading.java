@@ -81,7 +81,7 @@ public final class Reading {
                 .param("source", source)
                 .param("reader", workload.reader())
                 .param(EXPECTED, data.checksum())
-                .param(EXPANSION, (double) data.dataBytes() / data.storedBytes())
+                .param(EXPANSION, data.isEmpty() ? 1 : (double) data.dataBytes() / data.storedBytes())
                 .threads(workload.threads())
                 .launcher(workload.launcher())
                 .label(allocator)

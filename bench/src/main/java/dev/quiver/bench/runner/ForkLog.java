@@ -9,7 +9,8 @@ import java.util.stream.Collectors;
 
 /** Finds, in all that JMH and a fork printed, the one line that the user needs. */
 final class ForkLog {
-    private static final Pattern THROWN = Pattern.compile("<failure>\\s+(?:[\\w.$]+\\.)?(.*)");
+    private static final Pattern THROWN =
+            Pattern.compile("<failure>\\s+(?:[\\w.]+ExecutionException: )?(?:[\\w.$]+\\.)?(.*)");
     private static final Pattern CAUSE = Pattern.compile("(?m)^Caused by: (?:[\\w.$]+\\.)?(.*)");
     private static final Pattern EXITED = Pattern.compile("<forked VM failed with exit code (\\d+)>");
     private static final Pattern CRASH =

@@ -93,6 +93,8 @@ public final class JmhRunner {
                 .include("^" + Pattern.quote(job.benchmark()) + "$")
                 .forks(1)
                 .threads(job.threads())
+                // A lone thread has nobody to wait for, and waiting costs two untimed operations an iteration.
+                .syncIterations(job.threads() > 1)
                 .warmupIterations(effort.warmup().isZero() ? 0 : job.warmupSlices())
                 .warmupTime(TimeValue.nanoseconds(effort.warmup().toNanos() / job.warmupSlices()))
                 .measurementIterations(effort.iterations())

@@ -1,0 +1,154 @@
+package dev.quiver.bench.report;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.quiver.bench.Cli;
+import dev.quiver.bench.Outside;
+import dev.quiver.bench.runner.Estimate;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class RenderersTest {
+    private static final String NASTY =
+            "=1+1</script><img src=x onerror=\"document.title='owned'\">\u001b[2J{{echarts}}\n";
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void theTableAlignsFiguresAndLetsAReasonRunAcross() throws IOException {
+        assertThat(print(Format.TABLE, report("Arena")).lines())
+                .containsSequence(
+                        "Allocator        Gbps    Held",
+                        "---------  ----------  ------",
+                        "Arena      81.2 ± 3.0  64 KiB",
+                        "Mmap       failed: no memory, \"at all\"");
+    }
+
+    @Test
+    void csvHasPlainNumbersAndEveryField() throws IOException {
+        assertThat(print(Format.CSV, report("Arena")).lines())
+                .containsExactly(
+                        "allocator,gbps,gbpsError,heldBytes,change,error",
+                        "Arena,81.23,3.0,65536,-0.00000010,",
+                        "Mmap,,,,,\"no memory, \"\"at all\"\"\"");
+    }
+
+    @Test
+    void usersTextStaysText() throws IOException {
+        Path page = folder.resolve("page.html");
+        Html.write(report(NASTY), page);
+
+        assertThat(print(Format.TABLE, report(NASTY)))
+                .contains("\\u001b[2J{{echarts}}\\u000a")
+                .doesNotContain("\u001b");
+        assertThat(print(Format.CSV, report(NASTY))).contains("\n\"'=1+1");
+        assertThat(new ObjectMapper()
+                        .readTree(print(Format.JSON, report(NASTY)))
+                        .at("/results/0/allocator")
+                        .asText())
+                .isEqualTo(NASTY);
+        assertThat(Files.readString(page))
+                .contains("=1+1&lt;/script&gt;&lt;img", "{{echarts}}")
+                .doesNotContain("<img src=x", "<script src");
+        assertThat(Text.shell(List.of("compare", "it's $(here).arrow"))).isEqualTo("compare 'it'\\''s $(here).arrow'");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            NUMBER | 0 | 0
+            NUMBER | 0.012345 | 0.0123
+            NUMBER | 99.96 | 100
+            NUMBER | 12345.6 | 12,346
+            COUNT | 262144.4 | 262,144
+            SHARE | 0.664 | 66%
+            BYTES | 1610612736 | 1.50 GiB
+            NANOS | 27.7 | 27.7 ns
+            SECONDS | 0.0125 | 12.5 ms
+            """)
+    void showsThreeDigits(Unit unit, double value, String shown) {
+        assertThat(unit.show(value)).isEqualTo(shown);
+    }
+
+    @Test
+    @Tag("slow")
+    void chromiumDrawsEveryChartOfflineAndRunsNoUsersText() throws Exception {
+        Report sweep = Json.read(ReportCommandTest.SAMPLE);
+        String sweepPage = drawn(sweep);
+        String nastyPage = drawn(report(NASTY));
+
+        assertThat(Pattern.compile("<svg").matcher(sweepPage).results())
+                .hasSize(sweep.charts().size());
+        assertThat(sweepPage)
+                .containsPattern("<text[^>]*>L3<")
+                .containsPattern("<text[^>]*>fault cliff")
+                .contains("<polyline", sweep.command());
+        assertThat(nastyPage)
+                .containsPattern("<text[^>]*>=1\\+1&lt;/script")
+                .contains("<title>Quiver: =1+1")
+                .doesNotContain("<img");
+    }
+
+    /** The page's elements once its scripts have run, without the scripts themselves. */
+    private String drawn(Report report) throws Exception {
+        Path page = folder.resolve("page.html");
+        Html.write(report, page);
+        List<String> command = new ArrayList<>(List.of(
+                Outside.program("chromium").toString(),
+                "--headless",
+                "--disable-gpu",
+                "--disable-quic",
+                "--no-first-run",
+                "--disable-background-networking",
+                "--disable-component-update",
+                "--disable-sync",
+                "--host-resolver-rules=MAP * ~NOTFOUND",
+                "--user-data-dir=" + folder.resolve("profile"),
+                "--window-size=1200,900",
+                "--dump-dom",
+                page.toUri().toString()));
+        if (System.getProperty("user.name").equals("root")) {
+            command.add(1, "--no-sandbox");
+        }
+        return Cli.of(new ProcessBuilder(command)).out().replaceAll("(?s)<script.*?</script>", "");
+    }
+
+    private static Report report(String name) {
+        return Report.builder("compare", name)
+                .input("file", name)
+                .columns(
+                        Column.key("allocator", "Allocator"),
+                        Column.higher("gbps", "Gbps", Unit.NUMBER),
+                        Column.of("heldBytes", "Held", Unit.BYTES))
+                .row(new Row()
+                        .put("allocator", name)
+                        .put("gbps", new Estimate(81.23, 3))
+                        .put("heldBytes", 65_536)
+                        .put("change", -1e-7))
+                .row(new Row().put("allocator", "Mmap").failed("no memory, \"at all\""))
+                .chart(Chart.bars(name, "allocator", "gbps").by("allocator"))
+                .conclude(name)
+                .note(name)
+                .build()
+                .withCommand(name);
+    }
+
+    private static String print(Format format, Report report) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        format.print(report, new PrintStream(bytes, true, UTF_8));
+        return bytes.toString(UTF_8);
+    }
+}
