@@ -2,6 +2,7 @@ package dev.quiver.bench.cli;
 
 import dev.quiver.Quiver;
 import dev.quiver.bench.runner.Contender;
+import dev.quiver.internal.TraceSettings;
 import dev.quiver.spi.PoolProvider;
 import java.io.File;
 import java.io.IOException;
@@ -12,14 +13,16 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine.Option;
 
 /** The options that say which allocators take part. */
 public final class AllocatorOptions {
     /** The comma of {@code Arena:trace=leaks,profile} starts no new allocator. */
-    private static final Pattern SEPARATOR =
-            Pattern.compile("(?i),(?!\\s*(?:stacks|leaks|profile|record)\\s*(?:[,:]|$))");
+    private static final Pattern SEPARATOR = Pattern.compile(Stream.of(TraceSettings.Mode.values())
+            .map(Enum::name)
+            .collect(Collectors.joining("|", "(?i),(?!\\s*(?:", ")\\s*(?:[,:]|$))")));
 
     @Option(
             names = {"--allocators", "--allocator"},

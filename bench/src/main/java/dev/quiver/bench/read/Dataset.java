@@ -3,6 +3,7 @@ package dev.quiver.bench.read;
 import dev.quiver.bench.cli.BadInputException;
 import dev.quiver.bench.report.Report;
 import dev.quiver.bench.runner.Cleanup;
+import dev.quiver.bench.runner.Progress;
 import dev.quiver.internal.Units;
 import dev.quiver.ipc.ArrowFiles;
 import java.io.IOException;
@@ -39,6 +40,9 @@ public record Dataset(
         boolean temporary)
         implements AutoCloseable {
 
+    /** Above this, checking a file takes long enough to look like a hang. */
+    private static final long SLOW_SCAN_BYTES = 4L << 30;
+
     /** The built-in data. */
     public static Dataset generate(Workload workload) throws IOException {
         return scan(Generator.write(workload), workload, true);
@@ -46,6 +50,9 @@ public record Dataset(
 
     /** A user's file as it is. */
     public static Dataset of(Path file, Workload workload) throws IOException {
+        if (file.toFile().length() > SLOW_SCAN_BYTES) {
+            Progress.say("Reading " + file + " once to check it.");
+        }
         try {
             return scan(file, workload, false);
         } catch (OutOfMemoryException e) {

@@ -131,7 +131,7 @@ final class Plan {
         List<Workload> all =
                 sizes.stream().map(size -> workload.with(Knob.BATCH_SIZE, size)).toList();
         List<Workload> fitting = all.stream()
-                .filter(point -> point == all.get(0) || shape(point).batchBytes() <= point.roomyBatchBytes())
+                .filter(point -> point.equals(all.get(0)) || shape(point).batchBytes() <= point.roomyBatchBytes())
                 .toList();
         if (fitting.size() < all.size()) {
             notes.add("Memory is short, so batches above " + Units.formatBytes(workload.roomyBatchBytes())

@@ -104,7 +104,7 @@ function option(chart, table, rows) {
     legend: {show: Boolean(chart.series), data: names, type: "scroll", bottom: 0},
     // Rich text is drawn, never parsed as HTML.
     tooltip: {renderMode: "richText", formatter: point => point.data.tip},
-    grid: {left: bars ? 8 : 36, right: 36, top: bars ? 8 : 36, bottom: chart.series ? 60 : 30, containLabel: true},
+    grid: {left: bars ? 8 : 36, right: chart.marks.length ? 64 : 36, top: bars ? 8 : 36, bottom: chart.series ? 60 : 30, containLabel: true},
     xAxis: {...(bars ? valueAxis : numberAxis(x, chart.xLog, rows.map(at))), nameGap: 28},
     yAxis: bars ? {type: "category", data: categories, inverse: true, axisLabel: {interval: 0}}
       : {...valueAxis, nameGap: y.unit === "NUMBER" || y.unit === "SHARE" ? 44 : 68},

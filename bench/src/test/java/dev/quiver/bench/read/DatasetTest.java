@@ -91,7 +91,7 @@ class DatasetTest {
     @MethodSource("soundFiles")
     void rebatchingKeepsEveryValueAndTheFile(Path file) throws IOException {
         byte[] before = Files.readAllBytes(file);
-        if (file.toString().matches(".*(duplicate_fieldnames|0.17.1.generated_union).*")) {
+        if (file.toString().matches(".*(duplicate_fieldnames|generated_union).*")) {
             assertThatThrownBy(() -> Dataset.of(file, Workload.DEFAULT).rebatch(Workload.DEFAULT))
                     .hasMessageMatching("Column '\\w+' .* cannot re-batch.*");
             return;

@@ -95,7 +95,8 @@ class RenderersTest {
         assertThat(sweepPage)
                 .containsPattern("<text[^>]*>L3<")
                 .containsPattern("<text[^>]*>fault cliff")
-                .contains("<polyline", sweep.command());
+                .contains(sweep.command());
+        assertThat(nastyPage).as("an interval").contains("stroke=\"#1f2430\"");
         assertThat(nastyPage)
                 .containsPattern("<text[^>]*>=1\\+1&lt;/script")
                 .contains("<title>Quiver: =1+1")
