@@ -144,12 +144,15 @@ public final class CoalescingPool implements Pool {
             return carveSlot(SizeClasses.of((int) bytes), tight);
         }
         cache.drainOwnSpan();
-        Span span = span(SizeClasses.spanBytes(bytes), tight);
+        long chunkBytes = SizeClasses.spanBytes(bytes);
+        boolean staggered = staggers(chunkBytes);
+        Span span = span(chunkBytes, staggered, tight);
         if (span == null) {
             return null;
         }
-        spanBytesOut.add(span.bytes());
-        return new Chunk(cache, span, null, Chunk.SPAN_BIN, span.address(), span.bytes());
+        spanBytesOut.add(chunkBytes);
+        long address = span.address() + (staggered ? Stagger.firstOffset(span, 1) : 0);
+        return new Chunk(cache, span, null, Chunk.SPAN_BIN, address, chunkBytes);
     }
 
     private @Nullable Chunk carveSlot(int sizeClass, boolean tight) throws SystemCallException {
@@ -157,16 +160,23 @@ public final class CoalescingPool implements Pool {
         int count = tight ? 1 : Stripes.transferCount(sizeClass);
         Chunk[] chunks = tier.take(count);
         if (chunks.length == 0) {
-            Span span = span(Slab.spanBytes(sizeClass, tight), tight);
+            boolean staggered = staggers(SizeClasses.bytes(sizeClass));
+            Span span = span(Slab.spanBytes(sizeClass, tight), staggered, tight);
             if (span == null) {
                 return null;
             }
-            chunks = tier.takeFromNew(span, count);
+            chunks = tier.takeFromNew(span, staggered, count);
         }
         return cache.refill(chunks);
     }
 
-    private @Nullable Span span(long bytes, boolean tight) throws SystemCallException {
+    /** Not under a limit: there, buffers whose sizes add up to the limit must fit. */
+    private boolean staggers(long chunkBytes) {
+        return limitBytes == Long.MAX_VALUE && Stagger.helps(chunkBytes);
+    }
+
+    private @Nullable Span span(long usableBytes, boolean staggered, boolean tight) throws SystemCallException {
+        long bytes = usableBytes + (staggered ? Stagger.PADDING_BYTES : 0);
         Span span = ranges.reuse(bytes);
         if (span != null) {
             return span;

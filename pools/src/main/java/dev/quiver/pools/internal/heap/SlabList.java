@@ -30,7 +30,7 @@ final class SlabList {
         }
         Chunk[] chunks = new Chunk[Math.min(most, Long.bitCount(slab.freeSlots))];
         for (int i = chunks.length - 1; i >= 0; i--) {
-            long address = slab.span.address() + (long) Long.numberOfTrailingZeros(slab.freeSlots) * slotBytes;
+            long address = slab.address(Long.numberOfTrailingZeros(slab.freeSlots));
             chunks[i] = new Chunk(cache, slab.span, slab, sizeClass, address, slotBytes);
             slab.freeSlots &= slab.freeSlots - 1;
         }
@@ -40,14 +40,14 @@ final class SlabList {
         return chunks;
     }
 
-    void add(Span span) {
-        link(new Slab(span, slotBytes));
+    void add(Span span, boolean staggered) {
+        link(new Slab(span, slotBytes, staggered));
     }
 
     void giveBack(Chunk[] chunks, Consumer<Span> emptied) {
         for (Chunk chunk : chunks) {
             Slab slab = requireNonNull(chunk.slab);
-            long slot = 1L << ((int) (chunk.address() - slab.span.address()) / slotBytes);
+            long slot = 1L << slab.slot(chunk.address());
             check((slab.freeSlots & slot) == 0, "a block is released once");
             if (slab.freeSlots == 0) {
                 link(slab);

@@ -33,8 +33,8 @@ final class SlabTier {
         return out(batches.isEmpty() ? slabs.take(most) : batches.pop());
     }
 
-    synchronized Chunk[] takeFromNew(Span span, int most) {
-        slabs.add(span);
+    synchronized Chunk[] takeFromNew(Span span, boolean staggered, int most) {
+        slabs.add(span, staggered);
         return out(slabs.take(most));
     }
 

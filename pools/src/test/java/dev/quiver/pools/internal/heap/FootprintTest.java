@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.quiver.spi.Block;
 import java.time.Duration;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -87,6 +88,15 @@ class FootprintTest {
             }
         }
         assertThat(rig.system.calls).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {4 * KIB, 32 * KIB, 64 * KIB, 128 * KIB, 8 * MIB})
+    void equalBuffersStartInDifferentCacheLines(long bytes) {
+        Rig rig = Rig.of("Arena");
+        assertThat(Stream.generate(() -> rig.allocate(bytes).address() % 4096).limit(64))
+                .doesNotHaveDuplicates();
+        assertThat(rig.heldBytes()).isLessThanOrEqualTo(64 * bytes + 2 * MIB);
     }
 
     @Test
