@@ -124,6 +124,7 @@ deltas("refused_deltas.arrows", pa.StructArray.from_arrays([ints, pa.nulls(5)], 
 write("refused_decimal64.arrows", {"price": pa.array([decimal.Decimal("1.5")], pa.decimal64(9, 1))})
 write("refused_empty_binary.arrows", {"price": pa.array([b""], pa.binary(0))})
 write("refused_twin_members.arrows", {"price": pa.UnionArray.from_sparse(ids, [ints, ints], ["a", "b"], [5, 7])})
+write("refused_struct_member.arrows", {"price": pa.UnionArray.from_sparse(ids, [ints, twins], ["a", "b"], [5, 7])})
 write("refused_twin_names.arrows", {"price": pa.UnionArray.from_sparse(ids, [ints, twins], ["a", "a"], [5, 7])})
 
 shared = pathlib.Path("../../../../shared/data")

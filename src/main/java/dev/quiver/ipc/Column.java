@@ -88,7 +88,9 @@ final class Column {
             } catch (RuntimeException e) {
                 failure = e;
             }
-            throw Refusal.unsupported(name, "'" + children[i].name + "' beside the union's other members", failure);
+            // Where it found no member, it has added and allocated one.
+            vector.close();
+            throw Refusal.unsupported(name, "'" + children[i].name + "' as a member of this union", failure);
         }
     }
 

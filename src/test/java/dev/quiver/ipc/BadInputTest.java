@@ -61,6 +61,7 @@ class BadInputTest {
         "deltas, dictionary deltas of Struct",
         "decimal64, 64-bit decimals",
         "empty_binary, binaries of fixed size 0",
+        "struct_member, 'price.b'",
         "twin_members, 'price.b'",
         "twin_names, two members of the same name"
     })
