@@ -25,7 +25,7 @@ import picocli.CommandLine.Command;
 /** Climbs both published ladders on one vector of ints, and ends at the column views. */
 @Command(name = "column-reads", description = "What does each step from boxed reads to column views save?")
 public final class ColumnReadsStudy extends Study {
-    private static final Effort FULL = new Effort(3, Duration.ofMillis(600), 2, Duration.ofMillis(200));
+    private static final Effort FULL = new Effort(5, Duration.ofMillis(400), 2, Duration.ofMillis(100));
     private static final Effort QUICK = new Effort(1, Duration.ofMillis(300), 3, Duration.ofMillis(50));
     private static final Column NANOS = Column.lower("nanosPerValue", "ns per value", Unit.NUMBER);
 
@@ -67,9 +67,8 @@ public final class ColumnReadsStudy extends Study {
                         Column.of("timesRaw", "vs raw loop", Unit.RATIO),
                         Column.of("published", "Published", Unit.TEXT))
                 .chart(Chart.bars("Nanoseconds per value", "step", NANOS.key()).by("nulls"))
-                .note("The Arrow notes timed whole files, deserializing included, and here the vector is in the cache,"
-                        + " so their steps lie further apart here. Today's compiler removes the box of a call that it can"
-                        + " inline, so Filo's gain from unboxing comes one step earlier.");
+                .note("The Arrow notes timed whole files, deserializing included. Here the vector is in the cache, so their"
+                        + " steps lie further apart. The compiler removes the box of an inlined call that never gives null.");
         return List.of(
                 finding("Unsafe beats ByteBuffer", rows, Step.BYTE_BUFFER, Step.MEGAMORPHIC),
                 finding("A monomorphic call beats a megamorphic one", rows, Step.MEGAMORPHIC, Step.MONOMORPHIC),

@@ -57,6 +57,8 @@ enum Step {
     Job job(int nulls) {
         return Job.of(ColumnReadsBenchmark.class, method)
                 .param("nulls", nulls)
+                // Boxing makes G1 grow a heap that may grow, and touching the new part would be timed.
+                .jvmFlags("-Xms96m", "-Xmx96m", "-Xmn48m")
                 .jvmFlags(
                         "-Darrow.enable_null_check_for_get=" + (off != Off.NULL_CHECK),
                         "-Darrow.enable_unsafe_memory_access=" + (off == Off.BOUNDS_CHECKS))
