@@ -67,8 +67,9 @@ public final class ColumnReadsStudy extends Study {
                         Column.of("timesRaw", "vs raw loop", Unit.RATIO),
                         Column.of("published", "Published", Unit.TEXT))
                 .chart(Chart.bars("Nanoseconds per value", "step", NANOS.key()).by("nulls"))
-                .note("The Arrow notes timed whole files, deserializing included. Here the vector is in the cache, so their"
-                        + " steps lie further apart. The compiler removes the box of an inlined call that never gives null.");
+                .note(
+                        "The Arrow notes timed whole files, deserializing included. Here the vector is in the cache, so their"
+                                + " steps lie further apart. The compiler removes the box of an inlined call that never gives null.");
         return List.of(
                 finding("Unsafe beats ByteBuffer", rows, Step.BYTE_BUFFER, Step.MEGAMORPHIC),
                 finding("A monomorphic call beats a megamorphic one", rows, Step.MEGAMORPHIC, Step.MONOMORPHIC),
