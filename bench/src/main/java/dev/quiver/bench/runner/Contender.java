@@ -27,8 +27,15 @@ import java.util.stream.Stream;
 public record Contender(String base, String settings) {
     public static final String NETTY_TUNED = "NettyTuned";
 
-    /** Lets Netty take memory without zeroing it, which is much faster from 4 to 32 MiB. */
-    private static final List<String> NETTY_TUNED_FLAGS = List.of("-Dio.netty.tryReflectionSetAccessible=true");
+    /**
+     * The first lets Netty take memory without zeroing it. The next two make chunks of 512 MiB, which it keeps and reuses
+     * for batches up to a quarter of that. The last lifts its cap, under which such chunks would leave it no arena.
+     */
+    private static final List<String> NETTY_TUNED_FLAGS = List.of(
+            "-Dio.netty.tryReflectionSetAccessible=true",
+            "-Dio.netty.allocator.pageSize=32768",
+            "-Dio.netty.allocator.maxOrder=14",
+            "-Dio.netty.maxDirectMemory=" + (1L << 40));
 
     /** Splits a name without looking it up. */
     public static Contender of(String name) {

@@ -25,7 +25,17 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 /** Runs JMH benchmarks a fork at a time. JMH alone would run all the forks of one allocator before the next's. */
 public final class JmhRunner {
     /** A young generation of fixed size, touched at start, keeps the collector's faults out of the counts. */
-    private static final List<String> HEAP_FLAGS = List.of("-Xms96m", "-Xmn48m", "-XX:+AlwaysPreTouch");
+    private static final List<String> HEAP_SIZES = List.of("-Xms96m", "-Xmn48m");
+
+    /**
+     * G1 would answer frequent collections by adding gigabytes, and touch them in the middle of an iteration. With these it
+     * grows as live objects need. A fixed -Xmx would also cap direct memory.
+     */
+    private static final List<String> HEAP_FLAGS = List.of(
+            "-XX:+AlwaysPreTouch",
+            "-XX:GCTimeRatio=0",
+            "-XX:+UnlockExperimentalVMOptions",
+            "-XX:G1ExpandByPercentOfAvailable=0");
 
     static {
         // The lock would stay behind as a file, and is released between our forks anyway.
@@ -84,10 +94,9 @@ public final class JmhRunner {
     private static Options options(Job job, Effort effort) throws IOException {
         List<String> flags = new ArrayList<>(Forks.flags());
         if (job.jvmFlags().stream().noneMatch(flag -> flag.matches("-Xm[xsn].*"))) {
-            flags.addAll(HEAP_FLAGS);
-        } else {
-            flags.add("-XX:+AlwaysPreTouch");
+            flags.addAll(HEAP_SIZES);
         }
+        flags.addAll(HEAP_FLAGS);
         flags.addAll(job.jvmFlags());
         ChainedOptionsBuilder options = new OptionsBuilder()
                 .include("^" + Pattern.quote(job.benchmark()) + "$")
