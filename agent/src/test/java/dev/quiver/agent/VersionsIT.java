@@ -74,12 +74,13 @@ class VersionsIT {
 
     @Test
     void anArrowThatIsTooOldIsReportedAndKeepsItsManager() throws Exception {
-        Jvm jvm = Jvm.probe(classPath("2.0.0"), "Arena");
+        // Not the probe: this Arrow cannot make a ByteBuffer on JDK 21 and later.
+        Jvm jvm = Jvm.run(AGENT, TYPE + "Arena", "-cp", join(classPath("2.0.0")), "program.Leaker");
         assertThat(jvm.said())
                 .singleElement()
                 .asString()
                 .startsWith("cannot patch the Arrow in org.apache.arrow.memory");
-        assertThat(jvm.out()).as(jvm.err()).startsWith("UnsafeAllocationManager");
+        jvm.printed("heard 2097152");
     }
 
     private static List<Path> classPath(String... versions) throws IOException {

@@ -30,7 +30,7 @@ public final class RunCommand implements Callable<Integer> {
     @Option(
             names = "--trace",
             paramLabel = "WHAT",
-            description = "Any of stacks, leaks, profile and record, with commas.")
+            description = "Any of stacks, leaks, profile, record, jmx and jfr, with commas.")
     private List<String> trace = List.of();
 
     @Parameters(paramLabel = "COMMAND", arity = "1..*", description = "The program and its arguments.")
