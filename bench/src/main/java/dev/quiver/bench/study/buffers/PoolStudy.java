@@ -31,7 +31,7 @@ import picocli.CommandLine.Option;
         footer = "Beside the Arrow allocators, --allocators takes allocateDirect, ByteBufferPool and"
                 + " PooledByteBufAllocator (Netty's), which are the default.")
 public final class PoolStudy extends Study {
-    private static final Effort FULL = new Effort(3, Duration.ofMillis(800), 1, Duration.ofMillis(400));
+    private static final Effort FULL = new Effort(3, Duration.ofMillis(600), 1, Duration.ofMillis(400));
     private static final Effort QUICK = new Effort(1, Duration.ofMillis(600), 4, Duration.ofMillis(100));
 
     private static final Column SIZE = Column.key("size", "Size");
@@ -100,6 +100,7 @@ public final class PoolStudy extends Study {
                 chooseEffort(report, FULL, QUICK),
                 point -> grid.job(PoolBenchmark.class, "acquireRelease", point)
                         .jvmFlags(COMPILE_FIRST)
+                        .jvmFlags(Grid.fixedHeap(contentBytes(point)))
                         // Each slice would wait for ten threads to start and stop.
                         .warmupSlices(1),
                 outcome -> new Row()
@@ -126,6 +127,14 @@ public final class PoolStudy extends Study {
                     .needing(published.threads));
         }
         return findings;
+    }
+
+    /** Each thread that touches its buffers fills them from an array. */
+    private static double contentBytes(Row point) {
+        String size = point.text(SIZE.key());
+        long bytes =
+                size.equals(PoolBenchmark.RANDOM) ? PoolBenchmark.MOST_RANDOM_BYTES : Units.parseBytes("--sizes", size);
+        return bytes * point.number(Knobs.THREADS.key());
     }
 
     private static String size(String typed) {
