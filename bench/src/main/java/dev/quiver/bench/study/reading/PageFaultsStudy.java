@@ -38,10 +38,10 @@ import picocli.CommandLine.Option;
                         + " --allocators Netty,Arena:pages=small:pretouch=false,Arena:trace=leaks.",
         modelTransformer = WorkloadOptions.class)
 public final class PageFaultsStudy extends Study {
-    /** The cold pass and the pass after the pause have warmed the fork up already. */
-    private static final Effort FULL = new Effort(3, Duration.ZERO, 2, Duration.ofMillis(400));
+    /** The warm-up is short after two whole passes, but without one their faults would count as warm ones. */
+    private static final Effort FULL = new Effort(3, Duration.ofMillis(100), 2, Duration.ofMillis(400));
 
-    private static final Effort QUICK = new Effort(1, Duration.ZERO, 4, Duration.ofMillis(150));
+    private static final Effort QUICK = new Effort(1, Duration.ofMillis(100), 4, Duration.ofMillis(150));
 
     private static final List<String> BRIEF_ALLOCATORS = List.of(Allocators.NETTY, Reading.ARENA, "Arena:pages=small");
     private static final List<String> ALLOCATORS =
