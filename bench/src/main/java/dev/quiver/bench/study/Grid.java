@@ -33,9 +33,6 @@ public final class Grid {
     /** At several seconds a point, more than this is a slip of the keyboard. */
     private static final int MOST_POINTS = 2_000;
 
-    /** As the runner gives other forks, and half of it young. */
-    private static final long BASE_HEAP_MIB = 96;
-
     private final List<Column> knobs = new ArrayList<>();
     private final List<Column> varied = new ArrayList<>();
     private List<Row> points = List.of(new Row());
@@ -79,16 +76,6 @@ public final class Grid {
                     : job.param(knob.key(), point.text(knob.key()));
         }
         return job;
-    }
-
-    /**
-     * Flags for a heap with room for some live bytes, and of one size. A heap that grows is pre-touched inside a pause,
-     * which can take seconds out of a timed iteration.
-     */
-    public static String[] fixedHeap(double liveBytes) {
-        // Twice, because a large array may leave much of its last region empty.
-        long mib = BASE_HEAP_MIB + (long) (2 * liveBytes / (1 << 20));
-        return new String[] {"-Xms" + mib + "m", "-Xmx" + mib + "m", "-Xmn" + BASE_HEAP_MIB / 2 + "m"};
     }
 
     /** Runs each point's job, interleaved, and gives the report its key columns and the rows that it returns. */

@@ -40,7 +40,7 @@ public class PoolBenchmark {
     }
 
     private static final int LEAST_RANDOM_BYTES = 8;
-    static final int MOST_RANDOM_BYTES = 64 << 10;
+    private static final int MOST_RANDOM_BYTES = 64 << 10;
 
     /** Drawn beforehand, so that drawing is not timed; too many for a branch predictor to learn. A power of two. */
     private static final int SIZES = 1 << 13;

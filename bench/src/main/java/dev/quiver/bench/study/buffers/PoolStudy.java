@@ -81,7 +81,8 @@ public final class PoolStudy extends Study {
             splitSynopsisLabel = ",",
             paramLabel = "HOW",
             description =
-                    "untouched as published, touched (every byte written). Default: untouched, and without --quick also touched on the first count of threads.")
+                    "untouched as published, touched (every byte written). Default: untouched, and without --quick"
+                            + " also touched on the first count of threads.")
     private @Nullable List<Touch> touch;
 
     @Override
@@ -100,7 +101,6 @@ public final class PoolStudy extends Study {
                 chooseEffort(report, FULL, QUICK),
                 point -> grid.job(PoolBenchmark.class, "acquireRelease", point)
                         .jvmFlags(COMPILE_FIRST)
-                        .jvmFlags(Grid.fixedHeap(contentBytes(point)))
                         // Each slice would wait for ten threads to start and stop.
                         .warmupSlices(1),
                 outcome -> new Row()
@@ -127,14 +127,6 @@ public final class PoolStudy extends Study {
                     .needing(published.threads));
         }
         return findings;
-    }
-
-    /** Each thread that touches its buffers fills them from an array. */
-    private static double contentBytes(Row point) {
-        String size = point.text(SIZE.key());
-        long bytes =
-                size.equals(PoolBenchmark.RANDOM) ? PoolBenchmark.MOST_RANDOM_BYTES : Units.parseBytes("--sizes", size);
-        return bytes * point.number(Knobs.THREADS.key());
     }
 
     private static String size(String typed) {

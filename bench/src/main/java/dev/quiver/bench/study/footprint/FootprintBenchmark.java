@@ -35,7 +35,7 @@ import org.openjdk.jol.info.GraphStats;
 @OutputTimeUnit(TimeUnit.MILLISECONDS)
 @Fork(
         value = 1,
-        jvmArgsAppend = {"-Xms256m", "-XX:+AlwaysPreTouch", "-XX:TieredStopAtLevel=1"})
+        jvmArgsPrepend = {"-Xms256m", "-XX:+AlwaysPreTouch", "-XX:TieredStopAtLevel=1"})
 @Warmup(iterations = 0)
 @Measurement(iterations = 1)
 public class FootprintBenchmark {

@@ -46,8 +46,10 @@ public final class FootprintStudy extends Study {
     /** JOL needs some seconds and some hundred MiB of heap to walk this many vectors. */
     private static final int MOST_VECTORS = 200_000;
 
-    /** A vector's objects, and JOL's record of having seen them. */
-    private static final long HEAP_BYTES_PER_VECTOR = 4 << 10;
+    /** The heap that is touched beforehand, so that its growth does not count as resident: this, and more by size. */
+    private static final long BASE_HEAP_BYTES = 96 << 20;
+
+    private static final long HEAP_BYTES_PER_VECTOR = 8 << 10;
 
     @Mixin
     private AllocatorOptions allocators;
@@ -77,10 +79,10 @@ public final class FootprintStudy extends Study {
     protected List<Finding> run(Report.Builder report) throws IOException, InterruptedException {
         checkSizes();
         long dataBytes = FootprintBenchmark.dataBytes(rows, columns);
-        long heapBytes = HEAP_BYTES_PER_VECTOR * count * columns + 2 * dataBytes;
-        // Arrow's rounding at most doubles a size, and the heap is twice what is live.
+        long heapBytes = BASE_HEAP_BYTES + HEAP_BYTES_PER_VECTOR * count * columns + 4 * dataBytes;
+        // Arrow's rounding at most doubles a size.
         Knobs.checkRoom(
-                2.0 * (dataBytes * count + heapBytes),
+                2.0 * dataBytes * count + heapBytes,
                 ProcFiles.availableBytes(),
                 "memory",
                 "--count, --rows-per-batch or --columns");
@@ -94,7 +96,7 @@ public final class FootprintStudy extends Study {
                         .param("rowsPerBatch", rows)
                         .param("columns", columns)
                         .param("count", count)
-                        .jvmFlags(Grid.fixedHeap((double) heapBytes)),
+                        .jvmFlags("-Xms" + (heapBytes >> 20) + "m"),
                 FootprintStudy::figures);
         report.input("rowsPerBatch", rows)
                 .input("columns", columns)

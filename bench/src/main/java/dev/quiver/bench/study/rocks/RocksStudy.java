@@ -126,8 +126,7 @@ public final class RocksStudy extends Study {
         List<Row> rows = grid.measure(
                 report,
                 chooseEffort(report, FULL, QUICK),
-                point -> grid.job(RocksBenchmark.class, point.text(OPERATION.key()), point)
-                        .jvmFlags(Grid.fixedHeap(heldBytes())),
+                point -> grid.job(RocksBenchmark.class, point.text(OPERATION.key()), point),
                 outcome -> new Row()
                         .put(RATE.key(), outcome.estimate(Sample.SCORE))
                         .put(CHECKED.key(), outcome.mean(RocksBenchmark.VALUES_CHECKED)));
@@ -170,11 +169,6 @@ public final class RocksStudy extends Study {
                         && point.number("valueBytes") != valueBytes.get(0));
     }
 
-    /** The most that the threads' rings hold at any point. */
-    private double heldBytes() {
-        return (double) Collections.max(valueBytes) * Collections.max(buffers) * Collections.max(threads);
-    }
-
     private void checkRoom() throws IOException {
         double largest = (double) Collections.max(valueBytes);
         Knobs.checkRoom(
@@ -182,6 +176,10 @@ public final class RocksStudy extends Study {
                 Files.getFileStore(Cleanup.folder()).getUsableSpace(),
                 "temporary disk space",
                 "--keys or --value-sizes");
-        Knobs.checkRoom(2 * heldBytes(), ProcFiles.availableBytes(), "memory", "--buffers, --threads or --value-sizes");
+        Knobs.checkRoom(
+                largest * Collections.max(buffers) * Collections.max(threads),
+                ProcFiles.availableBytes(),
+                "memory",
+                "--buffers, --threads or --value-sizes");
     }
 }

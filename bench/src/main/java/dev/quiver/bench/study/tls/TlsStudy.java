@@ -85,7 +85,7 @@ public final class TlsStudy extends Study {
         List<Row> rows = grid.measure(
                 report,
                 chooseEffort(report, FULL, QUICK),
-                point -> grid.job(TlsBenchmark.class, "requests", point).jvmFlags(Grid.fixedHeap(0)),
+                point -> grid.job(TlsBenchmark.class, "requests", point),
                 TlsStudy::figures);
         report.columns(RATE, BUFFERS, FAULTS, KERNEL, Column.of(TlsBenchmark.PROTOCOL, "Protocol", Unit.TEXT))
                 .chart(Chart.bars("Requests answered", Grid.CASE, RATE.key()).by(Grid.ALLOCATOR.key()))
