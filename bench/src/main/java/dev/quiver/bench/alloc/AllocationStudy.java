@@ -138,6 +138,7 @@ public final class AllocationStudy implements Callable<Integer> {
                     points.add(Job.of(AllocationBenchmark.class, where == Freed.HERE ? "freedHere" : "freedElsewhere")
                             .param("size", size)
                             .threads(count)
+                            .jvmFlags(heapFlags(0))
                             .label(shown + ", " + count + (count == 1 ? " thread" : " threads")
                                     + (where == Freed.HERE ? "" : ", freed elsewhere")));
                 }
@@ -147,11 +148,17 @@ public final class AllocationStudy implements Callable<Integer> {
             if (count > 0) {
                 points.add(Job.of(AllocationBenchmark.class, "amongLive")
                         .param("live", count)
-                        .jvmFlags("-Xms" + (512 + count / 1000) + "m", "-Xmx" + (512 + count / 1000) + "m")
+                        .jvmFlags(heapFlags(count))
                         .label("among " + count + " live"));
             }
         }
         return points;
+    }
+
+    /** Fixed, since a heap that grows is pre-touched inside a timed iteration. A live buffer takes under 1 kB of it. */
+    private static String[] heapFlags(int liveBuffers) {
+        int mebibytes = 256 + liveBuffers / 1000;
+        return new String[] {"-Xms" + mebibytes + "m", "-Xmx" + mebibytes + "m"};
     }
 
     private <T> List<T> or(List<T> given, List<T> full, List<T> quick) {

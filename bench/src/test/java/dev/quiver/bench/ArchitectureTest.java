@@ -1,0 +1,84 @@
+package dev.quiver.bench;
+
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import dev.quiver.internal.PoolManager;
+import org.apache.arrow.memory.AllocationManager;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The directions between packages. It lives here because this module sees the core, the pools and tracing at once. */
+class ArchitectureTest {
+    private static final JavaClasses QUIVER = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .withImportOption(location -> !location.contains("jmh_generated"))
+            .importPackages("dev.quiver");
+
+    @ParameterizedTest
+    @CsvSource({
+        "dev.quiver.spi.., org.apache.arrow.. dev.quiver.internal..",
+        "dev.quiver.internal.os.., dev.quiver.spi.. dev.quiver.ipc.. dev.quiver.column..",
+        "dev.quiver.internal.., dev.quiver.ipc.. dev.quiver.column.. dev.quiver.pools.. dev.quiver.tracing..",
+        "dev.quiver.pools.., org.apache.arrow.. dev.quiver.tracing.. dev.quiver.bench..",
+        "dev.quiver.tracing.., dev.quiver.pools.. dev.quiver.bench.. io.netty..",
+        "dev.quiver.bench.runner.., dev.quiver.bench.study.. dev.quiver.bench.compare.. dev.quiver.bench.sweep.."
+    })
+    void aPackageKeepsOffThoseAboveIt(String lower, String higher) {
+        noClasses()
+                .that()
+                .resideInAPackage(lower)
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(higher.split(" "))
+                .check(QUIVER);
+    }
+
+    @Test
+    void onlyTheSystemLayerAndTheViewsTouchRawMemoryCalls() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("dev.quiver.internal.os..", "dev.quiver.column..")
+                .should()
+                .dependOnClassesThat(resideInAnyPackage("com.sun.jna..", "sun.misc.."))
+                .orShould()
+                .dependOnClassesThat()
+                .haveSimpleName("MemoryUtil")
+                .check(QUIVER);
+    }
+
+    @Test
+    void onlyTheAdapterIsAnAllocationManager() {
+        classes()
+                .that()
+                .areAssignableTo(AllocationManager.class)
+                .should()
+                .be(PoolManager.class)
+                .check(QUIVER);
+    }
+
+    @Test
+    void onlyTheNettyPoolsNeedNetty() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("dev.quiver.pools.internal.netty..", "dev.quiver.bench..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("io.netty..")
+                .check(QUIVER);
+    }
+
+    @Test
+    void poolsFormNoCycle() {
+        slices().matching("dev.quiver.pools.internal.(*)..")
+                .should()
+                .beFreeOfCycles()
+                .check(QUIVER);
+    }
+}
