@@ -11,12 +11,6 @@ import org.jspecify.annotations.Nullable;
  * @param weightBytes the bytes that it stands for: its own, divided by the chance that it had of being recorded
  */
 record Sample(AllocationManager manager, long weightBytes, Throwable origin, String thread, long bornNanos) {
-    /** Call on the allocating thread. */
-    static Sample take(AllocationManager manager, long weightBytes) {
-        return new Sample(
-                manager, weightBytes, new Throwable(), Thread.currentThread().getName(), System.nanoTime());
-    }
-
     long bytes() {
         return manager.getSize();
     }

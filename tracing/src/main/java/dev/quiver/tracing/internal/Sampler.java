@@ -49,14 +49,9 @@ final class Sampler implements Watcher {
     @Override
     public @Nullable Watch begin(BufferAllocator allocator, long bytes) {
         roots.note(allocator);
-        if (bytes >= certainBytes) {
-            return new Entry(bytes);
-        }
-        if (firstLeft > 0) {
-            firstLeft--;
-            return new Entry(bytes);
-        }
-        return ThreadLocalRandom.current().nextLong() >>> 1 < bytes * chancePerByte ? new Entry(intervalBytes) : null;
+        long weightBytes = weigh(bytes);
+        // The stack is taken here and no deeper, since its cost grows with each frame.
+        return weightBytes == 0 ? null : new Entry(weightBytes, new Throwable());
     }
 
     long intervalBytes() {
@@ -75,6 +70,18 @@ final class Sampler implements Watcher {
             samples.add(entry.sample);
         }
         return samples;
+    }
+
+    /** The bytes that a buffer stands for; zero if it is not to be recorded. */
+    private long weigh(long bytes) {
+        if (bytes >= certainBytes) {
+            return bytes;
+        }
+        if (firstLeft > 0) {
+            firstLeft--;
+            return bytes;
+        }
+        return (ThreadLocalRandom.current().nextLong() >>> 1) < bytes * chancePerByte ? intervalBytes : 0;
     }
 
     private synchronized void link(Entry entry) {
@@ -106,19 +113,21 @@ final class Sampler implements Watcher {
 
     private final class Entry implements Watch {
         private final long weightBytes;
+        private final Throwable origin;
         private @Nullable Entry older;
         private @Nullable Entry newer;
 
         @SuppressWarnings("NullAway.Init") // Set before the entry is linked.
         private Sample sample;
 
-        Entry(long weightBytes) {
+        Entry(long weightBytes, Throwable origin) {
+            this.origin = origin;
             this.weightBytes = weightBytes;
         }
 
         @Override
         public void allocated(AllocationManager manager) {
-            sample = Sample.take(manager, weightBytes);
+            sample = new Sample(manager, weightBytes, origin, Thread.currentThread().getName(), System.nanoTime());
             if (profile != null) {
                 profile.add(sample);
             }
