@@ -94,9 +94,11 @@ final class ReplayReport {
         if (played.events() < whole.events()) {
             report.conclude(String.format(
                     Locale.ROOT,
-                    "--quick replayed only the first %,d of %,d events. Leave it out for figures of the whole trace.",
+                    "--quick replayed only the first %,d of %,d events. The whole trace has %s live at its peak and"
+                            + " may need a higher limit: leave --quick out to find it.",
                     played.events(),
-                    whole.events()));
+                    whole.events(),
+                    Units.formatBytes(whole.peakLiveBytes())));
         }
     }
 

@@ -32,7 +32,7 @@ class ReplayCommandTest {
         try (TraceWriter writer = new TraceWriter(Files.newOutputStream(trace))) {
             writer.allocate(1, 0, 100);
             for (int i = 0; i < 4; i++) {
-                writer.free(2, 2 * i + 1, writer.allocate(1, 2 * i, 8 * MIB));
+                writer.free(2, 2L * i + 1, writer.allocate(1, 2L * i, 8 * MIB));
             }
         }
         byte[] whole = Files.readAllBytes(trace);

@@ -127,7 +127,8 @@ final class Sampler implements Watcher {
 
         @Override
         public void allocated(AllocationManager manager) {
-            sample = new Sample(manager, weightBytes, origin, Thread.currentThread().getName(), System.nanoTime());
+            sample = new Sample(
+                    manager, weightBytes, origin, Thread.currentThread().getName(), System.nanoTime());
             if (profile != null) {
                 profile.add(sample);
             }
