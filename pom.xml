@@ -165,6 +165,12 @@
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
+          <configuration>
+            <compilerArgs>
+              <!-- Linking string concatenation at run time would slow the start of every JVM under the agent. -->
+              <arg>-XDstringConcat=inline</arg>
+            </compilerArgs>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
@@ -266,7 +272,7 @@
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
               <failOnWarning>true</failOnWarning>
-              <compilerArgs>
+              <compilerArgs combine.children="append">
                 <!-- "classfile" and "processing" report on other people's jars and on unclaimed annotations. -->
                 <arg>-Xlint:all,-classfile,-processing</arg>
                 <arg>-XDcompilePolicy=simple</arg>
