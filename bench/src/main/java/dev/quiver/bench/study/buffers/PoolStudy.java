@@ -31,7 +31,7 @@ import picocli.CommandLine.Option;
         footer = "Beside the Arrow allocators, --allocators takes allocateDirect, ByteBufferPool and"
                 + " PooledByteBufAllocator (Netty's), which are the default.")
 public final class PoolStudy extends Study {
-    private static final Effort FULL = new Effort(3, Duration.ofMillis(600), 1, Duration.ofMillis(400));
+    private static final Effort FULL = new Effort(3, Duration.ofSeconds(1), 1, Duration.ofMillis(400));
     private static final Effort QUICK = new Effort(1, Duration.ofMillis(600), 4, Duration.ofMillis(100));
 
     private static final Column SIZE = Column.key("size", "Size");
