@@ -33,7 +33,7 @@ public final class JmhRunner {
      */
     private static final List<String> HEAP_FLAGS = List.of(
             "-XX:+AlwaysPreTouch",
-            "-XX:GCTimeRatio=0",
+            "-XX:GCTimeRatio=1",
             "-XX:+UnlockExperimentalVMOptions",
             "-XX:G1ExpandByPercentOfAvailable=0");
 
