@@ -106,7 +106,7 @@ final class FileComparison {
                 .chart(Chart.bars("Kernel share of CPU", name, Reading.KERNEL_SHARE.key()))
                 .chart(Chart.bars("Peak resident memory", name, Reading.PEAK_RESIDENT.key()))
                 .chart(Chart.bars("Cold first pass, pre-touch included", name, Reading.COLD_GBPS.key()));
-        if (rows.stream().allMatch(row -> row.failure().isEmpty())) {
+        if (!rows.isEmpty() && rows.stream().allMatch(row -> row.failure().isEmpty())) {
             report.note("Every row read the same bytes: checksum " + data.checksum() + ".");
         }
         if (data.isEmpty()) {

@@ -18,6 +18,7 @@ public enum Knob {
     NULLS("SHARE", "none, one (a batch), or a share such as 5%% (default: none)."),
     SOURCE("SOURCE", "Where the bytes wait: heap, off-heap or file (default: off-heap; file for large data)."),
     READER("STYLE", "How values are read: checksum, get, holder or view (default: checksum)."),
+    DESERIALIZER("NAME", "quiver, or arrow for stock ArrowFileReader on the built-in data (default: quiver)."),
     THREADS("N", "Threads that each read all the data, or all for one a core (default: 1)."),
     GC("NAME", "The collector: g1, parallel, serial, z or shenandoah (default: the JVM's)."),
     JVM_FLAGS("FLAGS", "Further flags for the forks, with spaces between them."),
@@ -69,9 +70,14 @@ public enum Knob {
         return this == BATCH_SIZE || this == ROWS_PER_BATCH;
     }
 
-    /** Whether it says what the built-in data look like, and so means nothing for a user's file. */
-    boolean shapesData() {
-        return this == ROWS || this == COLUMNS || this == TYPE || this == BINARY_SIZE || this == NULLS;
+    /** Whether it shapes the built-in data, or needs data that stock Arrow is known to read. */
+    boolean builtInOnly() {
+        return this == ROWS
+                || this == COLUMNS
+                || this == TYPE
+                || this == BINARY_SIZE
+                || this == NULLS
+                || this == DESERIALIZER;
     }
 
     /** Whether a comma is part of a value, and not the start of the next. */
@@ -96,6 +102,7 @@ public enum Knob {
             case TYPE -> choice(text, ValueType.values());
             case SOURCE -> choice(text, Source.values());
             case READER -> choice(text, ReaderStyle.values());
+            case DESERIALIZER -> choice(text, Deserializer.values());
             case GC -> choice(text.replaceFirst("(?i)gc$", ""), Collector.values());
             case NULLS ->
                 matching(

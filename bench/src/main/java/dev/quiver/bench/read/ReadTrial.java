@@ -48,6 +48,9 @@ public class ReadTrial {
     @Param("checksum")
     public String reader;
 
+    @Param("quiver")
+    public String deserializer;
+
     /** A pause after the cold pass, followed by one more timed pass. */
     @Param("0")
     public String idle;
@@ -75,8 +78,8 @@ public class ReadTrial {
         Contender contender = Contender.of(allocator);
         Source from = Knob.constant(
                 Source.class, Knob.SOURCE.parse(contender.base().equalsIgnoreCase(Reading.MAP) ? "file" : source));
-        ReaderStyle style = Knob.constant(ReaderStyle.class, Knob.READER.parse(reader));
-        prime(primer.isEmpty() ? Generator.primer(Workload.DEFAULT) : Path.of(primer), contender, from, style);
+
+        prime(primer.isEmpty() ? Generator.primer(Workload.DEFAULT) : Path.of(primer), contender, from);
         recycle(Units.parseBytes("recycle", recycle));
         Source.Opener channels = from.load(data);
         Facts.report(Reading.SOURCE_BYTES, from == Source.FILE ? 0 : (double) Files.size(data));
@@ -86,7 +89,7 @@ public class ReadTrial {
         try {
             Stopwatch cold = new Stopwatch();
             // Inside the cold pass, because a pool may pre-touch its reserve as it opens.
-            readers = new Readers(contender, data, channels, style, threadsLeft);
+            readers = readers(contender, data, channels, threadsLeft);
             cold.report(Reading.COLD, passOnEach(threads));
             Duration pause = Units.parseTime("idle", idle);
             if (!pause.isZero()) {
@@ -136,9 +139,19 @@ public class ReadTrial {
         }
     }
 
+    private Readers readers(Contender contender, Path data, Source.Opener channels, int threads) {
+        return new Readers(
+                contender,
+                data,
+                channels,
+                Knob.constant(Deserializer.class, Knob.DESERIALIZER.parse(deserializer)),
+                Knob.constant(ReaderStyle.class, Knob.READER.parse(reader)),
+                threads);
+    }
+
     /** The allocator is another of the same kind with no settings, so the one that is measured starts empty. */
-    private static void prime(Path small, Contender contender, Source from, ReaderStyle style) throws IOException {
-        try (Readers throwaway = new Readers(Contender.of(contender.base()), small, from.load(small), style, 1)) {
+    private void prime(Path small, Contender contender, Source from) throws IOException {
+        try (Readers throwaway = readers(Contender.of(contender.base()), small, from.load(small), 1)) {
             for (int i = 0; i < PRIMING_PASSES; i++) {
                 try (Pass pass = throwaway.open(0)) {
                     pass.finish();

@@ -15,12 +15,20 @@ final class Readers implements AutoCloseable {
     private final Contender contender;
     private final Path file;
     private final Source.Opener channels;
+    private final Deserializer deserializer;
     private final ReaderStyle style;
     private final QuiverAllocator root;
     private final List<BufferAllocator> allocators = new ArrayList<>();
     private final List<AutoCloseable> owned = new ArrayList<>();
 
-    Readers(Contender contender, Path file, Source.Opener channels, ReaderStyle style, int threads) {
+    Readers(
+            Contender contender,
+            Path file,
+            Source.Opener channels,
+            Deserializer deserializer,
+            ReaderStyle style,
+            int threads) {
+        this.deserializer = deserializer;
         this.contender = contender;
         this.file = file;
         this.channels = channels;
@@ -43,7 +51,8 @@ final class Readers implements AutoCloseable {
     Pass open(int thread) throws IOException {
         BufferAllocator allocator = allocators.get(thread);
         return new Pass(
-                is(Reading.MAP) ? ArrowFiles.map(file, allocator) : ArrowFiles.open(channels.open(), allocator), style);
+                is(Reading.MAP) ? ArrowFiles.map(file, allocator) : deserializer.open(channels.open(), allocator),
+                style);
     }
 
     /** The memory that the allocator has taken, as far as it tells; none for a mapping. */

@@ -80,6 +80,7 @@ public final class Reading {
                 .param("recycle", data.largestBatchBytes() * workload.threads())
                 .param("source", source)
                 .param("reader", workload.reader())
+                .param("deserializer", workload.deserializer())
                 .param(EXPECTED, data.checksum())
                 .param(EXPANSION, data.isEmpty() ? 1 : (double) data.dataBytes() / data.storedBytes())
                 .threads(workload.threads())
@@ -100,7 +101,7 @@ public final class Reading {
         return job.jvmFlags(workload.jvmFlags().toArray(String[]::new));
     }
 
-    /** Adds the workload to a report's input, and the notes that say how to read the figures. */
+    /** Adds the given knobs to a report's input, and the notes that say how to read the figures. */
     public static void describe(Report.Builder report, Map<Knob, Object> knobs) {
         knobs.forEach((knob, value) -> report.input(
                 knob == Knob.BATCH_SIZE || knob == Knob.BINARY_SIZE ? knob.key() + "Bytes" : knob.key(), value));

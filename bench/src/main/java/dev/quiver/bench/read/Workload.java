@@ -105,6 +105,10 @@ public record Workload(Map<Knob, Object> given) {
         return Knob.constant(ReaderStyle.class, given.getOrDefault(Knob.READER, ReaderStyle.CHECKSUM));
     }
 
+    Deserializer deserializer() {
+        return Knob.constant(Deserializer.class, given.getOrDefault(Knob.DESERIALIZER, Deserializer.QUIVER));
+    }
+
     Source source(long fileBytes, long availableBytes) {
         return Knob.constant(Source.class, given.getOrDefault(Knob.SOURCE, Source.suiting(fileBytes, availableBytes)));
     }

@@ -71,9 +71,9 @@ public final class WorkloadOptions implements CommandLine.IModelTransformer {
         for (Knob knob : Knob.values()) {
             String[] values = command.findOption(knob.flag()).getValue();
             if (values != null) {
-                if (hasFile && knob.shapesData()) {
+                if (hasFile && knob.builtInOnly()) {
                     throw new BadInputException(knob.flag()
-                            + " shapes the built-in data, so it cannot go with a FILE. Leave one of them out.");
+                            + " is for the built-in data, so it cannot go with a FILE. Leave one of them out.");
                 }
                 typed.put(knob, List.of(values));
             }

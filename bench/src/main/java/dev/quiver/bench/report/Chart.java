@@ -1,7 +1,6 @@
 package dev.quiver.bench.report;
 
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * What to draw from a table. {@code x}, {@code y} and {@code series} are fields of its rows; with an empty
@@ -51,12 +50,8 @@ public record Chart(
         return new Chart(title, kind, table, x, y, series, xLog, true, marks);
     }
 
-    public Chart mark(String label, double at) {
-        return marked(List.of(new Mark(label, at)));
-    }
+    public Chart marked(List<Mark> all) {
 
-    public Chart marked(List<Mark> more) {
-        List<Mark> all = Stream.concat(marks.stream(), more.stream()).toList();
         return new Chart(title, kind, table, x, y, series, xLog, yLog, all);
     }
 }

@@ -16,6 +16,7 @@ public final class Progress implements AutoCloseable {
     private int total;
     private int done;
 
+    /** Counts up to {@code total} forks. */
     public Progress(int total) {
         this.total = total;
     }

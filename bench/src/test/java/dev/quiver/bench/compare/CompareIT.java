@@ -35,7 +35,7 @@ class CompareIT {
     void aUsersAllocatorTakesPartAndStraySettingsDoNot() throws Exception {
         Files.writeString(
                 Files.createDirectories(folder.resolve("META-INF/services")).resolve(PoolProvider.class.getName()),
-                MallocProvider.class.getName());
+                UsersProvider.class.getName());
         ProcessBuilder builder = Cli.jarProcess(
                         "compare",
                         "--quick",

@@ -120,7 +120,8 @@ class DatasetTest {
 
     /** Of the second pass, when the pools hand out used memory. */
     private static String checksum(Path file, String allocator, Source source, ReaderStyle style) throws IOException {
-        try (Readers readers = new Readers(Contender.of(allocator), file, source.load(file), style, 1)) {
+        try (Readers readers =
+                new Readers(Contender.of(allocator), file, source.load(file), Deserializer.QUIVER, style, 1)) {
             readers.open(0).finish().close();
             try (Pass pass = readers.open(0)) {
                 return pass.finish().checksum();

@@ -66,7 +66,8 @@ class SweepTest {
                 "--allocators=Arena",
                 "--rows=10,000",
                 "--rows-per-batch=1,000",
-                "--type=int,double");
+                "--type=int,double",
+                "--deserializer=arrow");
         JsonNode results = run.json().get("results");
 
         assertThat(run.err().lines().findFirst().orElseThrow()).contains("2 points", "Estimate");
