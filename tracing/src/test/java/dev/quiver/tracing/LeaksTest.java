@@ -77,7 +77,8 @@ class LeaksTest {
     @Test
     void theUsersFrameComesBeforeArrowsAndEqualStacksAreGrouped() throws Exception {
         try (BufferAllocator root = traced("Netty", "leaks", folder).build()) {
-            List<IntVector> vectors = List.of(new IntVector("a", root), new IntVector("b", root));
+            // Not List.of, whose forEach may call from a different line for each element.
+            List<IntVector> vectors = new ArrayList<>(List.of(new IntVector("a", root), new IntVector("b", root)));
             vectors.forEach(vector -> vector.allocateNew(100));
             String line = lineAbove();
 
