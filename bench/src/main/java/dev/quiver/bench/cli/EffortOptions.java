@@ -8,6 +8,9 @@ import picocli.CommandLine.Option;
 
 /** The options that say how long to measure. */
 public final class EffortOptions {
+/** JMH runs a trial's set-up inside its first iteration, which must therefore not be a timed one. */
+private static final Duration LEAST_WARMUP = Duration.ofMillis(1);
+
     @Option(names = "--quick", description = "Finish in under 30 s, with fewer runs.")
     private boolean quick;
 
@@ -40,7 +43,7 @@ public final class EffortOptions {
         Effort base = quick ? brief : full;
         Effort effort = new Effort(
                 Objects.requireNonNullElse(forks, base.forks()),
-                Objects.requireNonNullElse(warmup, base.warmup()),
+                warmup == null ? base.warmup() : Collections.max(List.of(warmup, LEAST_WARMUP)),
                 Objects.requireNonNullElse(iterations, base.iterations()),
                 Objects.requireNonNullElse(time, base.iterationTime()));
         atLeastOne("--forks", effort.forks(), "1");
