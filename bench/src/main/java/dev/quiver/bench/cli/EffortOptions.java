@@ -8,8 +8,8 @@ import picocli.CommandLine.Option;
 
 /** The options that say how long to measure. */
 public final class EffortOptions {
-/** JMH runs a trial's set-up inside its first iteration, which must therefore not be a timed one. */
-private static final Duration LEAST_WARMUP = Duration.ofMillis(1);
+    /** JMH runs a trial's set-up inside its first iteration, which must therefore not be a timed one. */
+    private static final Duration LEAST_WARMUP = Duration.ofMillis(1);
 
     @Option(names = "--quick", description = "Finish in under 30 s, with fewer runs.")
     private boolean quick;

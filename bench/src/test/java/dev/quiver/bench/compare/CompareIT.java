@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.quiver.bench.Cli;
 import dev.quiver.bench.Outside;
 import dev.quiver.bench.profiler.MemoryProfiler;
+import dev.quiver.bench.read.ReadBenchmark;
 import dev.quiver.bench.runner.Peer;
 import dev.quiver.internal.os.Usage;
 import dev.quiver.spi.PoolProvider;
@@ -173,7 +174,7 @@ class CompareIT {
         Outside.require(Peer.TCMALLOC.library().isPresent(), "tcmalloc");
         Cli run = Cli.jar(
                 "jmh",
-                "ReadBenchmark",
+                ReadBenchmark.class.getName(),
                 "-p",
                 "allocator=Arena,tcmalloc",
                 "-p",
