@@ -2,6 +2,8 @@ package dev.quiver.bench.cli;
 
 import dev.quiver.bench.runner.Effort;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
