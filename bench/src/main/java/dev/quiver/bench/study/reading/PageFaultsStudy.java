@@ -93,7 +93,7 @@ public final class PageFaultsStudy extends Study {
                 plan.measure(report, chooseEffort(report, FULL, QUICK), job -> withPause(job.jvmFlags(traceFlag)));
         report.input("pauseMillis", pause.toMillis())
                 .columns(Reading.GBPS, Reading.FAULTS, Reading.KERNEL_SHARE, Reading.COLD_GBPS, Reading.COLD_FAULTS)
-                .columns(Reading.IDLE_GBPS, Reading.IDLE_FAULTS)
+                .columns(Reading.IDLE_GBPS, Reading.IDLE_FAULTS, Reading.PEAK_RESIDENT)
                 .chart(chart("Warm throughput", Reading.GBPS))
                 .chart(chart("Cold first pass", Reading.COLD_GBPS))
                 .chart(chart("Page faults once warm", Reading.FAULTS))
