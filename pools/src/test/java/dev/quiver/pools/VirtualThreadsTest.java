@@ -16,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @EnabledForJreRange(minVersion = 21)
-@Timeout(120)
+@Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class VirtualThreadsTest {
     private static final int THREADS = 20_000;
 
@@ -33,6 +33,8 @@ class VirtualThreadsTest {
                 sum += read.get();
             }
             assertThat(sum).isEqualTo(THREADS * (THREADS - 1L) / 2);
+            // All buffers live at once would be 45 MiB. A slab for each thread that found none free would be far more.
+            assertThat(allocator.statistics().peakBytes()).isLessThan(128L << 20);
             allocator.trim();
             assertThat(allocator.statistics().heldBytes()).isZero();
         } finally {

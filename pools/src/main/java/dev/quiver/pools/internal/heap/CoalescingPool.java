@@ -160,12 +160,17 @@ public final class CoalescingPool implements Pool {
         int count = tight ? 1 : Stripes.transferCount(sizeClass);
         Chunk[] chunks = tier.take(count);
         if (chunks.length == 0) {
-            boolean staggered = staggers(SizeClasses.bytes(sizeClass));
-            Span span = span(Slab.spanBytes(sizeClass, tight), staggered, tight);
-            if (span == null) {
-                return null;
+            synchronized (tier.adding) {
+                chunks = tier.take(count);
+                if (chunks.length == 0) {
+                    boolean staggered = staggers(SizeClasses.bytes(sizeClass));
+                    Span span = span(Slab.spanBytes(sizeClass, tight), staggered, tight);
+                    if (span == null) {
+                        return null;
+                    }
+                    chunks = tier.takeFromNew(span, staggered, count);
+                }
             }
-            chunks = tier.takeFromNew(span, staggered, count);
         }
         return cache.refill(chunks);
     }

@@ -6,7 +6,6 @@ import dev.quiver.internal.os.SystemCallException;
 import dev.quiver.pools.internal.Machine;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -15,14 +14,17 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Held bytes change only under {@code resizing}, so a check against the limit stays true until it is acted on, and a
  * thread at the limit waits for a purge that is under way instead of failing. Threads that reuse backed memory never
- * take that lock. Populating, the slow part, happens under no lock at all.
+ * take that lock. Populating, the slow part, happens outside it.
  */
 final class RangeTier {
     /** Below this, page rounding is most of what is held, and purging would only cause faults. */
     private static final long LEAST_CEILING_BYTES = 4L << 20;
 
     private final RegionTable table = new RegionTable();
-    private final ReentrantLock resizing = new ReentrantLock();
+
+    /** A monitor, like every lock here: on JDK 21 pinned virtual threads can deadlock on other kinds. */
+    private final Object resizing = new Object();
+
     private final AtomicLong growths = new AtomicLong();
     private final ExtentSource source;
     private final Machine machine;
@@ -52,15 +54,12 @@ final class RangeTier {
     Span grow(long bytes, boolean tight, boolean populate) throws SystemCallException {
         Span span;
         List<Span> newPages;
-        resizing.lock();
-        try {
+        synchronized (resizing) {
             span = place(bytes, tight, populate);
             if (span == null) {
                 return null;
             }
             newPages = table.back(span);
-        } finally {
-            resizing.unlock();
         }
         if (populate) {
             populate(span, newPages);
@@ -83,16 +82,13 @@ final class RangeTier {
     }
 
     void returnIdle(Idle idle) {
-        resizing.lock();
-        try {
+        synchronized (resizing) {
             shrinkTo(0, idle);
             for (Region region : table.emptyRegions()) {
                 if (giveBack(new Span(region, 0, region.extent.bytes()), true)) {
                     table.remove(region);
                 }
             }
-        } finally {
-            resizing.unlock();
         }
     }
 
@@ -118,12 +114,9 @@ final class RangeTier {
     }
 
     void checkInvariants() {
-        resizing.lock();
-        try {
+        synchronized (resizing) {
             table.checkInvariants();
             check(table.heldBytes() <= limitBytes, "held bytes are within the limit");
-        } finally {
-            resizing.unlock();
         }
     }
 

@@ -11,6 +11,9 @@ final class SlabTier {
     /** At most 8 MiB of the largest class, and enough for the buffers in flight between two threads. */
     private static final int MOST_BATCHES = 32;
 
+    /** Held while a slab is added, so that a crowd of threads that all find none free does not add one each. */
+    final Object adding = new Object();
+
     private final ArrayDeque<Chunk[]> batches = new ArrayDeque<>();
     private final StripedCache cache;
     private final SlabList slabs;

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * another, so busy threads spread out.
  *
  * <p>Evicted chunks reach the tiers before their stripe is unlocked. Otherwise a thread at the limit could find idle
- * memory in neither place, and be refused. The tiers never lock a stripe.
+ * memory in neither place, and be refused. The tiers never lock a stripe. Only one thread at a time, under this
+ * object's monitor, waits for one.
  */
 final class StripedCache {
     private static final int LANES = 1024;
@@ -79,7 +80,10 @@ final class StripedCache {
 
     /** Lets this thread's last span join its neighbours. */
     void drainOwnSpan() {
-        drain(lanes[lane()], Chunk.SPAN_BIN);
+        int stripe = tryLockOwn();
+        if (stripe != BUSY) {
+            drainAndUnlock(stripe, Chunk.SPAN_BIN);
+        }
     }
 
     void drainSpans() {
@@ -123,7 +127,7 @@ final class StripedCache {
         }
     }
 
-    private long sum(IntToLongFunction figure) {
+    private synchronized long sum(IntToLongFunction figure) {
         long sum = 0;
         for (int number = 0; number < Stripes.COUNT; number++) {
             int stripe = Stripes.stripe(number);
@@ -137,14 +141,15 @@ final class StripedCache {
         return sum;
     }
 
-    private void drainEach(int firstBin) {
+    private synchronized void drainEach(int firstBin) {
         for (int number = 0; number < Stripes.COUNT; number++) {
-            drain(Stripes.stripe(number), firstBin);
+            int stripe = Stripes.stripe(number);
+            stripes.lock(stripe);
+            drainAndUnlock(stripe, firstBin);
         }
     }
 
-    private void drain(int stripe, int firstBin) {
-        stripes.lock(stripe);
+    private void drainAndUnlock(int stripe, int firstBin) {
         try {
             for (int bin = firstBin; bin < Stripes.BINS; bin++) {
                 if (stripes.count(stripe, bin) > 0) {

@@ -3,6 +3,7 @@ package dev.quiver.pools.internal.heap;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Arrays;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,7 @@ final class Stripes {
     private static final int HITS = LOCK + 1;
     private static final int COUNTS = HITS + 1;
     private static final int MOST_DEPTH = 32;
+    private static final long RETRY_NANOS = 20_000;
     private static final int[] DEPTHS = depths();
     private static final VarHandle WORD = MethodHandles.arrayElementVarHandle(long[].class);
 
@@ -49,11 +51,18 @@ final class Stripes {
         return WORD.compareAndSet(words, stripe + LOCK, 0L, 1L);
     }
 
-    /** Holders are brief, so this waits long only when one has lost its core. */
-    @SuppressWarnings("ThreadPriorityCheck")
+    /**
+     * Sleeps between tries. Yielding is not enough: virtual threads that yield can keep the holder, once it has waited
+     * for a tier, from ever being scheduled again.
+     */
     void lock(int stripe) {
+        boolean interrupted = false;
         while (!tryLock(stripe)) {
-            Thread.yield();
+            interrupted |= Thread.interrupted();
+            LockSupport.parkNanos(RETRY_NANOS);
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
         }
     }
 

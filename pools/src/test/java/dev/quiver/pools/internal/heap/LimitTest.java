@@ -93,7 +93,7 @@ class LimitTest {
         Thread thread = new Thread(allocation);
         rig.system.duringPurge = () -> {
             thread.start();
-            while (thread.getState() != Thread.State.WAITING && !allocation.isDone()) {
+            while (thread.getState() != Thread.State.BLOCKED && !allocation.isDone()) {
                 Thread.onSpinWait();
             }
         };
