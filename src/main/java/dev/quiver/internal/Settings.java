@@ -8,7 +8,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
@@ -30,13 +32,16 @@ public final class Settings implements PoolSettings {
 
     private static final long NOT_GIVEN = -1;
 
+    /** A share of memory is rounded down to this, so that the limit is a whole number of huge pages. */
+    private static final long SHARE_UNIT_BYTES = 2L << 20;
+
     private final @Nullable String allocator;
     private final Map<String, Given> given;
     private final long limitBytes;
     private final long reserveBytes;
     private final Duration idle;
     private final Pages pages;
-    private final boolean pretouch;
+    private final Pretouch pretouch;
     private final Fill fill;
     private final Rounding rounding;
     private final long chunkBytes;
@@ -47,16 +52,13 @@ public final class Settings implements PoolSettings {
         this.allocator = allocator;
         this.given = given;
         Values values = new Values(given);
-        limitBytes = values.is("limit", "none") ? Long.MAX_VALUE : values.bytes("limit", NOT_GIVEN);
-        if (limitBytes == 0) {
-            throw values.bad("limit", "above zero, or none");
-        }
+        limitBytes = limitBytes(values);
         reserveBytes = values.bytes("reserve", 0);
         idle = values.is("idle", "never")
                 ? Duration.ofNanos(Long.MAX_VALUE)
                 : values.time("idle", Duration.ofSeconds(5));
         pages = values.choice("pages", Pages.HUGE);
-        pretouch = values.flag("pretouch", true);
+        pretouch = pretouch(values);
         fill = values.choice("fill", Fill.NONE);
         rounding = values.choice("rounding", Rounding.ARROW);
         chunkBytes = values.powerOfTwo("chunk", 64 << 10, 1 << 30, 0);
@@ -155,6 +157,11 @@ public final class Settings implements PoolSettings {
         return limitBytes == NOT_GIVEN ? JvmFlags.maxDirectMemoryBytes() : limitBytes;
     }
 
+    /** Whether there is no limit only because nobody set one. */
+    public boolean lacksLimit() {
+        return limitBytes == NOT_GIVEN && limitBytes() == Long.MAX_VALUE;
+    }
+
     @Override
     public long reserveBytes() {
         return reserveBytes;
@@ -172,6 +179,11 @@ public final class Settings implements PoolSettings {
 
     @Override
     public boolean pretouch() {
+        return pretouch != Pretouch.NEVER;
+    }
+
+    @Override
+    public Pretouch pretouchMode() {
         return pretouch;
     }
 
@@ -195,6 +207,36 @@ public final class Settings implements PoolSettings {
 
     public TraceSettings trace() {
         return trace;
+    }
+
+    private static long limitBytes(Values values) {
+        String text = values.text("limit");
+        if (text == null) {
+            return NOT_GIVEN;
+        }
+        if (values.is("limit", "none")) {
+            return Long.MAX_VALUE;
+        }
+        if (values.is("limit", "jvm")) {
+            return JvmFlags.nettyCapBytes();
+        }
+        long bytes = text.endsWith("%")
+                ? (long) (values.share("limit") * JvmFlags.memoryBytes()) / SHARE_UNIT_BYTES * SHARE_UNIT_BYTES
+                : values.bytes("limit", NOT_GIVEN);
+        if (bytes == 0) {
+            throw values.bad("limit", "above zero, or none");
+        }
+        return bytes;
+    }
+
+    private static Pretouch pretouch(Values values) {
+        return switch (Objects.requireNonNullElse(values.text("pretouch"), "auto")
+                .toLowerCase(Locale.ROOT)) {
+            case "auto" -> Pretouch.AUTO;
+            case "true", "yes", "on", "1" -> Pretouch.ALWAYS;
+            case "false", "no", "off", "0" -> Pretouch.NEVER;
+            default -> throw values.bad("pretouch", "true or false, or auto");
+        };
     }
 
     /** Scripts and container files often set a variable to nothing to mean "not set". */

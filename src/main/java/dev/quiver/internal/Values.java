@@ -6,12 +6,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The text of the settings that were given, by key, read as typed values. Errors name the key as it was typed. */
 final class Values {
     /** @param origin the property, variable or short key that the user wrote */
     record Given(String origin, String text) {}
+
+    /** No share has thousands, so a comma can only be a decimal one. */
+    private static final Pattern PERCENT = Pattern.compile("(\\d+(?:[.,]\\d+)?|\\.\\d+)\\h*%");
 
     private final Map<String, Given> given;
 
@@ -48,15 +53,14 @@ final class Values {
         return value == null ? otherwise : Units.parseTime(value.origin(), value.text());
     }
 
-    boolean flag(String key, boolean otherwise) {
-        String text = text(key);
-        return text == null
-                ? otherwise
-                : switch (text.toLowerCase(Locale.ROOT)) {
-                    case "true", "yes", "on", "1" -> true;
-                    case "false", "no", "off", "0" -> false;
-                    default -> throw bad(key, "true or false");
-                };
+    /** A value that ends in a percent sign, from above 0 to 1. */
+    double share(String key) {
+        Matcher percent = PERCENT.matcher(String.valueOf(text(key)));
+        double share = percent.matches() ? Double.parseDouble(percent.group(1).replace(',', '.')) / 100 : 0;
+        if (share <= 0 || share > 1) {
+            throw bad(key, "above 0% and at most 100%");
+        }
+        return share;
     }
 
     <E extends Enum<E>> E choice(String key, E otherwise) {

@@ -15,6 +15,14 @@ public interface Pool extends AutoCloseable {
     /** The figures as they are now. */
     PoolStatistics statistics();
 
+    /**
+     * The figures for metrics, which ask often and do not read {@code hugePageBytes} here. Override it where that
+     * figure is slow to find, and leave it 0.
+     */
+    default PoolStatistics quickStatistics() {
+        return statistics();
+    }
+
     /** Returns idle memory to the system now. */
     default void trim() {}
 

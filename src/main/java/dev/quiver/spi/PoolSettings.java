@@ -14,6 +14,16 @@ public interface PoolSettings {
         SMALL
     }
 
+    /** The choices that {@code quiver.pretouch} names. */
+    enum Pretouch {
+        /** {@code auto}: populate the reserve and what is likely to be written; the rest comes in when touched. */
+        AUTO,
+        /** {@code true}: populate every page before handing it out. */
+        ALWAYS,
+        /** {@code false}: populate only the reserve. */
+        NEVER
+    }
+
     /** The cap on bytes held, live and idle; {@link Long#MAX_VALUE} for none. */
     long limitBytes();
 
@@ -26,8 +36,13 @@ public interface PoolSettings {
     /** The kind of page to ask for. */
     Pages pages();
 
-    /** Whether to populate pages before handing them out. */
+    /** Whether to populate pages before handing them out: true unless {@link #pretouchMode()} is {@code NEVER}. */
     boolean pretouch();
+
+    /** Which pages to populate before handing them out. */
+    default Pretouch pretouchMode() {
+        return pretouch() ? Pretouch.ALWAYS : Pretouch.NEVER;
+    }
 
     /** The chunk size of a pool that has chunks, a power of two; 0 leaves the choice to the pool. */
     long chunkBytes();

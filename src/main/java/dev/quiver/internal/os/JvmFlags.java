@@ -1,6 +1,7 @@
 package dev.quiver.internal.os;
 
 import com.sun.management.HotSpotDiagnosticMXBean;
+import com.sun.management.OperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
 
 /** The JVM flags that give Quiver a default. */
@@ -12,6 +13,24 @@ public final class JvmFlags {
     /** {@code -XX:MaxDirectMemorySize} where the user set it, else {@link Long#MAX_VALUE}. */
     public static long maxDirectMemoryBytes() {
         return MAX_DIRECT_MEMORY_BYTES;
+    }
+
+    /** Where Arrow's Netty manager runs out: Netty's own cap if set, else the JVM's, which defaults to the heap's. */
+    public static long nettyCapBytes() {
+        long own = Long.getLong("io.netty.maxDirectMemory", 0);
+        if (own > 0) {
+            return own;
+        }
+        return MAX_DIRECT_MEMORY_BYTES == Long.MAX_VALUE ? Runtime.getRuntime().maxMemory() : MAX_DIRECT_MEMORY_BYTES;
+    }
+
+    /** The container's or the machine's memory. The JVM is asked only where there is no /proc. */
+    public static long memoryBytes() {
+        long bytes = Room.ofThisProcess().totalBytes();
+        return bytes != Long.MAX_VALUE
+                ? bytes
+                : ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class)
+                        .getTotalMemorySize();
     }
 
     private static long readMaxDirectMemoryBytes() {

@@ -84,6 +84,14 @@ public final class RawMemory {
         }
     }
 
+    static int pageBytes() {
+        try {
+            return (int) UNSAFE.getClass().getMethod("pageSize").invoke(UNSAFE);
+        } catch (ReflectiveOperationException e) {
+            throw unchecked(e);
+        }
+    }
+
     /** The address of a direct buffer's first byte. */
     public static long addressOf(ByteBuffer direct) {
         try {
