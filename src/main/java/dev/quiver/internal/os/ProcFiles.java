@@ -8,6 +8,7 @@ import java.io.BufferedReader;
 import java.io.FileReader;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.LongBinaryOperator;
 import java.util.function.LongPredicate;
 
 /** What Linux says of memory in /proc and /sys. A figure that is not there reads as 0 unless said otherwise. */
@@ -31,6 +32,11 @@ public final class ProcFiles {
     /** A line of /proc/meminfo such as {@code HugePages_Free}; in bytes where it is a size. */
     public static long meminfo(String name) {
         return field(REAL.lines("/proc/meminfo"), name, 0);
+    }
+
+    /** How many mappings a process may have; {@link Long#MAX_VALUE} where the system does not say. */
+    public static long mostMappings() {
+        return REAL.number("/proc/sys/vm/max_map_count", Long.MAX_VALUE);
     }
 
     /** The size of the system's base pages, on any system. */
@@ -76,20 +82,28 @@ public final class ProcFiles {
         return Room.ofThisProcess().bytesWithoutSwap();
     }
 
-    /**
-     * The bytes in huge pages, of either kind, of the mappings whose first address {@code starts} accepts. The kernel
-     * walks every page table of the process to answer, the heap's too.
-     */
+    /** The bytes in huge pages, of either kind, of the mappings whose first address {@code starts} accepts. */
     public static long hugePageBytes(LongPredicate starts) {
+        return hugePageBytesWithin((start, end) -> starts.test(start) ? Long.MAX_VALUE : 0);
+    }
+
+    /**
+     * The bytes in huge pages, counting of each mapping at most what {@code ownBytes} gives for its start and end. The
+     * kernel walks every page table of the process to answer, the heap's too.
+     */
+    public static long hugePageBytesWithin(LongBinaryOperator ownBytes) {
         long bytes = 0;
-        boolean counted = false;
+        long mostBytes = 0;
         try (BufferedReader smaps = new BufferedReader(new FileReader("/proc/self/smaps", ISO_8859_1))) {
             for (String line = smaps.readLine(); line != null; line = smaps.readLine()) {
                 // Fields start with a capital letter, and mappings with an address in lower-case hexadecimal.
                 if (!Character.isUpperCase(line.charAt(0))) {
-                    counted = starts.test(Long.parseUnsignedLong(line, 0, line.indexOf('-'), 16));
-                } else if (counted && (line.startsWith("AnonHugePages:") || line.startsWith("Private_Hugetlb:"))) {
-                    bytes += KernelFiles.parse(line.substring(line.indexOf(':') + 1), 0);
+                    int dash = line.indexOf('-');
+                    mostBytes = ownBytes.applyAsLong(
+                            Long.parseUnsignedLong(line, 0, dash, 16),
+                            Long.parseUnsignedLong(line, dash + 1, line.indexOf(' '), 16));
+                } else if (line.startsWith("AnonHugePages:") || line.startsWith("Private_Hugetlb:")) {
+                    bytes += Math.min(mostBytes, KernelFiles.parse(line.substring(line.indexOf(':') + 1), 0));
                 }
             }
         } catch (IOException e) {

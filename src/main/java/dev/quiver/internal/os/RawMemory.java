@@ -14,7 +14,7 @@ import java.nio.ByteBuffer;
  * to the same code as direct calls and draw no warning from javac. It needs no Arrow and no JVM flag.
  */
 public final class RawMemory {
-    private static final Object UNSAFE = unsafe();
+    private static final Object UNSAFE = UnsafeAccess.instance();
     private static final MethodHandle ALLOCATE = handle("allocateMemory", methodType(long.class, long.class));
     private static final MethodHandle FREE = handle("freeMemory", methodType(void.class, long.class));
     private static final MethodHandle FILL =
@@ -125,16 +125,6 @@ public final class RawMemory {
             } catch (Throwable e) {
                 throw unchecked(e);
             }
-        }
-    }
-
-    private static Object unsafe() {
-        try {
-            Field field = Class.forName("sun.misc.Unsafe").getDeclaredField("theUnsafe");
-            field.setAccessible(true);
-            return field.get(null);
-        } catch (ReflectiveOperationException e) {
-            throw unchecked(e);
         }
     }
 
