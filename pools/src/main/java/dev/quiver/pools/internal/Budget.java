@@ -27,9 +27,10 @@ public final class Budget {
 
     /** Notes a height that was really reached; bytes that were taken for a request that then failed are none. */
     public void notePeak(long bytes) {
-        if (bytes > peakBytes.get()) {
-            peakBytes.accumulateAndGet(bytes, Math::max);
-        }
+        long peak;
+        do {
+            peak = peakBytes.get();
+        } while (bytes > peak && !peakBytes.compareAndSet(peak, bytes));
     }
 
     public void giveBack(long bytes) {

@@ -2,23 +2,29 @@ package dev.quiver.pools.internal.mmap;
 
 import dev.quiver.PoolStatistics;
 import dev.quiver.internal.Units;
+import dev.quiver.internal.os.ProcFiles;
 import dev.quiver.internal.os.SystemCallException;
 import dev.quiver.pools.internal.Budget;
 import dev.quiver.pools.internal.Exhaustion;
 import dev.quiver.pools.internal.Machine;
 import dev.quiver.spi.Block;
 import dev.quiver.spi.Pool;
-import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
 
 /** Maps each buffer afresh, touches nothing, and unmaps it on release. */
 public final class MmapPool implements Pool {
-    private static final long PAGE_BYTES = 4096;
     private static final long ALIGNMENT_BYTES = 64;
 
     private final String name;
     private final Machine machine;
     private final Budget budget;
-    private final LongAdder allocations = new LongAdder();
+    private final Mappings mappings;
+    private final LongConsumer grewTo;
+    private final long pageBytes = ProcFiles.basePageBytes();
+
+    /** Not a {@code LongAdder}, which may allocate as it counts. */
+    private final AtomicLong allocations = new AtomicLong();
 
     /** Room to align in, where {@code malloc} stands in for {@code mmap}. */
     private final long slackBytes;
@@ -26,10 +32,16 @@ public final class MmapPool implements Pool {
     private volatile boolean closed;
 
     public MmapPool(String name, long limitBytes, Machine machine) {
+        this(name, limitBytes, machine, Mappings.OF_THIS_PROCESS, heldBytes -> {});
+    }
+
+    MmapPool(String name, long limitBytes, Machine machine, Mappings mappings, LongConsumer grewTo) {
         this.name = name;
         this.machine = machine;
+        this.grewTo = grewTo;
         budget = new Budget(name, limitBytes);
         String whyNot = machine.whyNoPageControl();
+        this.mappings = whyNot == null ? mappings : new Mappings(Long.MAX_VALUE);
         slackBytes = whyNot == null ? 0 : ALIGNMENT_BYTES;
         if (whyNot != null) {
             machine.notice(whyNot + ", so " + name + " uses malloc in place of mmap.");
@@ -39,25 +51,29 @@ public final class MmapPool implements Pool {
     @Override
     public Block allocate(long bytes) {
         Exhaustion.checkRequest(name, bytes, closed);
-        long heldBytes = Units.roundUp(Math.max(bytes, 1), PAGE_BYTES);
-        budget.take(heldBytes);
-        long mapping;
+        Mapping mapping = new Mapping(Units.roundUp(Math.max(bytes, 1), pageBytes));
+        budget.take(mapping.heldBytes);
         try {
-            mapping = machine.map(heldBytes + slackBytes);
+            mapping.open();
+            long heldBytes = budget.usedBytes();
+            budget.notePeak(heldBytes);
+            grewTo.accept(heldBytes);
+            allocations.incrementAndGet();
+            return mapping;
         } catch (SystemCallException e) {
-            budget.giveBack(heldBytes);
+            mapping.release();
             throw Exhaustion.refused(name, bytes, budget.usedBytes(), e);
+        } catch (RuntimeException | Error e) {
+            mapping.release();
+            throw e;
         }
-        budget.notePeak(budget.usedBytes());
-        allocations.increment();
-        return new Mapping(mapping, heldBytes);
     }
 
     @Override
     public PoolStatistics statistics() {
         long held = budget.usedBytes();
         return new PoolStatistics(
-                held, held, Math.max(held, budget.peakBytes()), 0, allocations.sum(), 0, machine.calls());
+                held, held, Math.max(held, budget.peakBytes()), 0, allocations.get(), 0, machine.calls());
     }
 
     @Override
@@ -65,24 +81,37 @@ public final class MmapPool implements Pool {
         closed = true;
     }
 
+    /** Made before it has memory, so that whatever fails afterwards, releasing it undoes all. */
     private final class Mapping implements Block {
-        private final long mapping;
         private final long heldBytes;
+        private boolean counted;
+        private long start;
 
-        Mapping(long mapping, long heldBytes) {
-            this.mapping = mapping;
+        Mapping(long heldBytes) {
             this.heldBytes = heldBytes;
+        }
+
+        void open() throws SystemCallException {
+            machine.checkAvailable(heldBytes);
+            mappings.take();
+            counted = true;
+            start = machine.map(heldBytes + slackBytes);
         }
 
         @Override
         public long address() {
-            return Units.roundUp(mapping, ALIGNMENT_BYTES);
+            return Units.roundUp(start, ALIGNMENT_BYTES);
         }
 
         @Override
         public void release() {
             try {
-                machine.unmap(mapping, heldBytes + slackBytes);
+                if (start != 0) {
+                    machine.unmap(start, heldBytes + slackBytes);
+                }
+                if (counted) {
+                    mappings.giveBack();
+                }
                 budget.giveBack(heldBytes);
             } catch (SystemCallException e) {
                 machine.notice("a buffer could not be unmapped (" + e.getMessage() + "); see vm.max_map_count.");

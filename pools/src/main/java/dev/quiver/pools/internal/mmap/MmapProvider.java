@@ -1,5 +1,6 @@
 package dev.quiver.pools.internal.mmap;
 
+import dev.quiver.internal.CapWarning;
 import dev.quiver.pools.internal.Machine;
 import dev.quiver.spi.Pool;
 import dev.quiver.spi.PoolProvider;
@@ -14,6 +15,8 @@ public final class MmapProvider implements PoolProvider {
 
     @Override
     public Pool create(PoolSettings settings) {
-        return new MmapPool(name(), settings.limitBytes(), Machine.real());
+        Machine machine = Machine.real();
+        CapWarning warning = new CapWarning(name(), settings, machine::notice);
+        return new MmapPool(name(), settings.limitBytes(), machine, Mappings.OF_THIS_PROCESS, warning::grewTo);
     }
 }

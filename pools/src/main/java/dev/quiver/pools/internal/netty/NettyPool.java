@@ -20,6 +20,7 @@ import io.netty.buffer.ByteBufAllocatorMetric;
 import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.util.internal.PlatformDependent;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A Netty allocator of its own. Netty decides what stays idle, so the limit caps live bytes only. */
@@ -31,8 +32,7 @@ final class NettyPool implements Pool {
     private static final int MOST_ORDER = 14;
 
     private final String name;
-    private final ByteBufAllocator netty;
-    private final ByteBufAllocatorMetric metric;
+    private final Netty netty;
     private final int alignmentBytes;
     private final int slackBytes;
     private final Budget live;
@@ -41,13 +41,23 @@ final class NettyPool implements Pool {
     private volatile @Nullable Pool oversized;
     private volatile boolean closed;
 
-    private NettyPool(
-            String name, PoolSettings settings, ByteBufAllocator netty, ByteBufAllocatorMetric metric, boolean aligns) {
+    /**
+     * What differs between Netty's allocators.
+     *
+     * @param gauge cheap to read, and higher after an allocation that took a chunk than before it
+     */
+    private record Netty(
+            ByteBufAllocator allocator,
+            ByteBufAllocatorMetric metric,
+            LongSupplier gauge,
+            Runnable freeChunks,
+            boolean aligns) {}
+
+    private NettyPool(String name, PoolSettings settings, Netty netty) {
         this.name = name;
         this.netty = netty;
-        this.metric = metric;
         alignmentBytes = settings.alignmentBytes();
-        slackBytes = aligns || alignmentBytes == Long.BYTES ? 0 : alignmentBytes;
+        slackBytes = netty.aligns || alignmentBytes == Long.BYTES ? 0 : alignmentBytes;
         live = new Budget(name, settings.limitBytes());
     }
 
@@ -69,7 +79,10 @@ final class NettyPool implements Pool {
                 PooledByteBufAllocator.defaultNormalCacheSize(),
                 PooledByteBufAllocator.defaultUseCacheForAllThreads(),
                 aligns ? settings.alignmentBytes() : 0);
-        return new NettyPool(name, settings, netty, netty.metric(), aligns);
+        return new NettyPool(
+                name,
+                settings,
+                new Netty(netty, netty.metric(), Chunks.gauge(netty), () -> Chunks.free(netty), aligns));
     }
 
     static Pool adaptive(String name, PoolSettings settings) {
@@ -77,25 +90,31 @@ final class NettyPool implements Pool {
             Notices.once(name + " sizes its own chunks and ignores quiver.chunk. NettyPooled obeys it.");
         }
         AdaptiveByteBufAllocator netty = new AdaptiveByteBufAllocator(true);
-        return new NettyPool(name, settings, netty, netty.metric(), false);
+        return new NettyPool(
+                name,
+                settings,
+                new Netty(netty, netty.metric(), netty::usedDirectMemory, () -> Chunks.free(netty), false));
     }
 
     @Override
     public Block allocate(long bytes) {
         Exhaustion.checkRequest(name, bytes, closed);
-        live.take(bytes);
+        // An empty buffer counts too, so that no live bytes means no live buffer.
+        Lease lease = new Lease(Math.max(bytes, 1));
+        live.take(lease.bytes);
         try {
-            long heldBefore = heldBytes();
-            Block block = bytes > LARGEST_BYTES ? mapped(bytes) : fromNetty((int) bytes);
-            long held = heldBytes();
-            allocations.increment();
-            if (held > heldBefore) {
+            // Again, because a close that came before the bytes were counted has freed the chunks.
+            Exhaustion.checkRequest(name, bytes, closed);
+            long before = netty.gauge.getAsLong();
+            lease.acquire();
+            if (lease.mapped != null || netty.gauge.getAsLong() > before) {
+                live.notePeak(heldBytes());
                 growths.increment();
-                live.notePeak(held);
             }
-            return block;
+            allocations.increment();
+            return lease;
         } catch (RuntimeException | Error e) {
-            live.giveBack(bytes);
+            lease.release();
             throw e;
         }
     }
@@ -107,55 +126,68 @@ final class NettyPool implements Pool {
         long held = Math.max(liveBytes, heldBytes());
         long grown = growths.sum();
         long count = allocations.sum();
-        return new PoolStatistics(liveBytes, held, Math.max(held, live.peakBytes()), 0, count, count - grown, grown);
+        return new PoolStatistics(
+                liveBytes, held, Math.max(held, live.peakBytes()), 0, count, Math.max(0, count - grown), grown);
     }
 
-    /** Netty has no way to close an allocator; it frees the chunks when they are collected. */
+    /** The chunks go once the last buffer is released. */
     @Override
     public void close() {
         closed = true;
+        freeChunksIfDone();
+    }
+
+    private void freeChunksIfDone() {
+        if (closed && live.usedBytes() == 0) {
+            synchronized (netty) {
+                netty.freeChunks.run();
+            }
+        }
     }
 
     private long heldBytes() {
         Pool mapped = oversized;
-        return metric.usedDirectMemory()
+        return netty.metric.usedDirectMemory()
                 + (mapped == null ? 0 : mapped.statistics().heldBytes());
     }
 
-    private Block fromNetty(int bytes) {
-        int capacity = Math.max(bytes, 1) + slackBytes;
-        ByteBuf buffer;
-        try {
-            buffer = netty.directBuffer(capacity, capacity);
-        } catch (OutOfMemoryError e) {
-            throw Exhaustion.refused(
-                    name, bytes, heldBytes(), new SystemCallException(String.valueOf(e.getMessage()), Libc.ENOMEM));
-        }
-        long address = buffer.hasMemoryAddress()
-                ? buffer.memoryAddress()
-                : RawMemory.addressOf(buffer.nioBuffer(0, capacity).slice());
-        return new Counted(slackBytes == 0 ? address : Units.roundUp(address, alignmentBytes), bytes, buffer::release);
-    }
-
-    private synchronized Block mapped(long bytes) {
+    private synchronized Pool oversized() {
         Pool pool = oversized;
         if (pool == null) {
             pool = new MmapPool(name, Long.MAX_VALUE, Machine.real());
             oversized = pool;
         }
-        Block block = pool.allocate(bytes);
-        return new Counted(block.address(), bytes, block::release);
+        return pool;
     }
 
-    private final class Counted implements Block {
-        private final long address;
+    /** Made before it has memory, so that whatever fails afterwards, releasing it undoes all. */
+    private final class Lease implements Block {
         private final long bytes;
-        private final Runnable free;
+        private long address;
+        private @Nullable ByteBuf buffer;
+        private @Nullable Block mapped;
 
-        Counted(long address, long bytes, Runnable free) {
-            this.address = address;
+        Lease(long bytes) {
             this.bytes = bytes;
-            this.free = free;
+        }
+
+        void acquire() {
+            if (bytes > LARGEST_BYTES) {
+                mapped = oversized().allocate(bytes);
+                address = mapped.address();
+                return;
+            }
+            int capacity = (int) bytes + slackBytes;
+            try {
+                buffer = netty.allocator.directBuffer(capacity, capacity);
+            } catch (OutOfMemoryError e) {
+                throw Exhaustion.refused(
+                        name, bytes, heldBytes(), new SystemCallException(String.valueOf(e.getMessage()), Libc.ENOMEM));
+            }
+            long start = buffer.hasMemoryAddress()
+                    ? buffer.memoryAddress()
+                    : RawMemory.addressOf(buffer.nioBuffer(0, capacity).slice());
+            address = slackBytes == 0 ? start : Units.roundUp(start, alignmentBytes);
         }
 
         @Override
@@ -165,8 +197,16 @@ final class NettyPool implements Pool {
 
         @Override
         public void release() {
-            free.run();
-            live.giveBack(bytes);
+            try {
+                if (buffer != null) {
+                    buffer.release();
+                } else if (mapped != null) {
+                    mapped.release();
+                }
+            } finally {
+                live.giveBack(bytes);
+            }
+            freeChunksIfDone();
         }
     }
 }
