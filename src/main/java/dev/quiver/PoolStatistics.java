@@ -20,7 +20,7 @@ public record PoolStatistics(
         long reusedAllocations,
         long systemCalls) {
 
-    /** All zero: what Arrow's own managers report, since they keep no figures. */
+    /** All zero, for a pool that keeps no figures. */
     public static final PoolStatistics NONE = new PoolStatistics(0, 0, 0, 0, 0, 0, 0);
 
     /** Bytes held and not in use. */

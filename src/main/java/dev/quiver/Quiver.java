@@ -107,8 +107,7 @@ public final class Quiver {
             ArrowInternals.initializeArrow();
             Engine engine = Engine.open(settings.allocator() == null ? settings.withSpec("Arena") : settings);
             try {
-                return ArrowInternals.construct(
-                        () -> new QuiverAllocator(engine, listener, maxAllocationBytes), engine.factory());
+                return new QuiverAllocator(engine, listener, maxAllocationBytes);
             } catch (RuntimeException | Error e) {
                 engine.close();
                 throw e;

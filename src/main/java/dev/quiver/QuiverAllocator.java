@@ -10,10 +10,12 @@ public final class QuiverAllocator extends RootAllocator {
     private final Engine engine;
 
     QuiverAllocator(Engine engine, AllocationListener listener, long maxAllocationBytes) {
-        super(
-                engine.listener(listener),
-                maxAllocationBytes,
-                engine.settings().exactRounding() ? bytes -> bytes : ArrowInternals.arrowRounding());
+        super(configBuilder()
+                .allocationManagerFactory(engine.factory())
+                .listener(engine.listener(listener))
+                .maxAllocation(maxAllocationBytes)
+                .roundingPolicy(engine.settings().exactRounding() ? bytes -> bytes : ArrowInternals.arrowRounding())
+                .build());
         this.engine = engine;
     }
 
@@ -22,9 +24,17 @@ public final class QuiverAllocator extends RootAllocator {
         return engine.name();
     }
 
-    /** The pool's figures; {@link PoolStatistics#NONE} under Arrow's own managers. */
+    /**
+     * The pool's figures. Arrow's own managers keep none, so under them the bytes are those that this allocator counts,
+     * with nothing idle, and the rest is 0.
+     */
     public PoolStatistics statistics() {
         return engine.statistics();
+    }
+
+    /** The same without {@code hugePageBytes}, which is slow to find: cheap enough to ask for often. */
+    public PoolStatistics quickStatistics() {
+        return engine.hasPool() ? engine.quickStatistics() : statistics();
     }
 
     /** Returns the pool's idle memory to the system now. */

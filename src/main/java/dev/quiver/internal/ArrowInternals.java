@@ -1,6 +1,7 @@
 package dev.quiver.internal;
 
 import dev.quiver.SettingsException;
+import dev.quiver.internal.os.UnsafeAccess;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -34,7 +35,7 @@ public final class ArrowInternals {
         }
     }
 
-    /** Arrow rounds only sizes below its chunk size, so a chunk size of zero rounds none. */
+    /** Arrow rounds only sizes below its chunk size, so a chunk size of zero rounds none. The field is final, which the agent undoes; without the agent there is no other way to it. */
     public static void makeDefaultRoundingExact() {
         try {
             field(DefaultRoundingPolicy.class, "chunkSize").setInt(DefaultRoundingPolicy.DEFAULT_ROUNDING_POLICY, 0);
@@ -47,18 +48,39 @@ public final class ArrowInternals {
      * Must run before any {@code ArrowBuf} or manager exists. Their initializers run BaseAllocator's, which looks up
      * the default manager: one that is absent, or is the very class being initialized.
      */
-    public static void initializeArrow() {
-        withoutDefaultLookup(() -> load("BaseAllocator"));
+    public static synchronized void initializeArrow() {
+        String whyNot = UnsafeAccess.whyUnavailable();
+        if (whyNot != null) {
+            throw new SettingsException(whyNot);
+        }
+        try {
+            Field cached = cachedFactory();
+            // While Arrow has no default manager yet, a stand-in answers its lookups.
+            if (cached.get(null) == null) {
+                cached.set(null, new StandIn());
+            }
+            try {
+                load("BaseAllocator");
+            } finally {
+                if (cached.get(null) instanceof StandIn) {
+                    cached.set(null, null);
+                }
+            }
+        } catch (ReflectiveOperationException e) {
+            throw unsupported(e);
+        }
     }
 
-    /** Constructs a root allocator and gives it {@code factory}, which no constructor open to a subclass takes. */
-    public static <T extends RootAllocator> T construct(Supplier<T> constructor, AllocationManager.Factory factory) {
-        return withoutDefaultLookup(() -> {
-            T root = constructor.get();
-            field(load("BaseAllocator"), "allocationManagerFactory").set(root, factory);
-            field(load("BaseAllocator"), "empty").set(root, factory.empty());
-            return root;
-        });
+    /** A plain root allocator on {@code factory}. */
+    public static RootAllocator root(AllocationManager.Factory factory) {
+        initializeArrow();
+        return new RootAllocator(
+                RootAllocator.configBuilder().allocationManagerFactory(factory).build());
+    }
+
+    /** The same as {@link #root}. */
+    public static RootAllocator construct(Supplier<RootAllocator> unused, AllocationManager.Factory factory) {
+        return root(factory);
     }
 
     /** Arrow's policy, also after {@link #makeDefaultRoundingExact()} has changed the shared instance. */
@@ -107,29 +129,6 @@ public final class ArrowInternals {
             return (AllocationManager.Factory)
                     method(DefaultAllocationManagerOption.class, "getDefaultAllocationManagerFactory")
                             .invoke(null);
-        } catch (ReflectiveOperationException e) {
-            throw unsupported(e);
-        }
-    }
-
-    private interface Reflective<T> {
-        T run() throws ReflectiveOperationException;
-    }
-
-    /** While Arrow has no default manager yet, a stand-in answers its lookups. */
-    private static synchronized <T> T withoutDefaultLookup(Reflective<T> action) {
-        try {
-            Field cached = cachedFactory();
-            if (cached.get(null) == null) {
-                cached.set(null, new StandIn());
-            }
-            try {
-                return action.run();
-            } finally {
-                if (cached.get(null) instanceof StandIn) {
-                    cached.set(null, null);
-                }
-            }
         } catch (ReflectiveOperationException e) {
             throw unsupported(e);
         }

@@ -104,6 +104,10 @@ public final class Engine implements AutoCloseable {
         return pool == null ? PoolStatistics.NONE : pool.statistics();
     }
 
+    public PoolStatistics quickStatistics() {
+        return pool == null ? PoolStatistics.NONE : pool.quickStatistics();
+    }
+
     public void trim() {
         if (pool != null) {
             pool.trim();

@@ -162,6 +162,12 @@ public final class Settings implements PoolSettings {
         return limitBytes == NOT_GIVEN && limitBytes() == Long.MAX_VALUE;
     }
 
+    /** Whether the limit was typed as a size, and not derived from this JVM or machine. */
+    public boolean limitIsAsTyped() {
+        Values values = new Values(given);
+        return limitBytes != NOT_GIVEN && !values.is("limit", "jvm") && !values.isShare("limit");
+    }
+
     @Override
     public long reserveBytes() {
         return reserveBytes;
@@ -210,8 +216,7 @@ public final class Settings implements PoolSettings {
     }
 
     private static long limitBytes(Values values) {
-        String text = values.text("limit");
-        if (text == null) {
+        if (values.text("limit") == null) {
             return NOT_GIVEN;
         }
         if (values.is("limit", "none")) {
@@ -220,13 +225,21 @@ public final class Settings implements PoolSettings {
         if (values.is("limit", "jvm")) {
             return JvmFlags.nettyCapBytes();
         }
-        long bytes = text.endsWith("%")
+        long bytes = values.isShare("limit")
                 ? (long) (values.share("limit") * JvmFlags.memoryBytes()) / SHARE_UNIT_BYTES * SHARE_UNIT_BYTES
-                : values.bytes("limit", NOT_GIVEN);
+                : limitAsSize(values);
         if (bytes == 0) {
             throw values.bad("limit", "above zero, or none");
         }
         return bytes;
+    }
+
+    private static long limitAsSize(Values values) {
+        try {
+            return values.bytes("limit", NOT_GIVEN);
+        } catch (SettingsException e) {
+            throw new SettingsException(e.getMessage() + " A limit can also be a share such as 50%, jvm or none.");
+        }
     }
 
     private static Pretouch pretouch(Values values) {

@@ -53,6 +53,11 @@ final class Values {
         return value == null ? otherwise : Units.parseTime(value.origin(), value.text());
     }
 
+    boolean isShare(String key) {
+        String text = text(key);
+        return text != null && text.endsWith("%");
+    }
+
     /** A value that ends in a percent sign, from above 0 to 1. */
     double share(String key) {
         Matcher percent = PERCENT.matcher(String.valueOf(text(key)));

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.quiver.SettingsException;
+import dev.quiver.internal.os.JvmFlags;
 import dev.quiver.spi.PoolSettings.Pages;
+import dev.quiver.spi.PoolSettings.Pretouch;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -23,6 +25,7 @@ class SettingsTest {
         assertThat(settings.idle()).isEqualTo(Duration.ofSeconds(5));
         assertThat(settings.pages()).isEqualTo(Pages.HUGE);
         assertThat(settings.pretouch()).isTrue();
+        assertThat(settings.pretouchMode()).isEqualTo(Pretouch.AUTO);
         assertThat(settings.fill()).isEqualTo(Fill.NONE);
         assertThat(settings.exactRounding()).isFalse();
     }
@@ -55,6 +58,30 @@ class SettingsTest {
         assertThat(settings.pretouch()).isFalse();
     }
 
+    @ParameterizedTest
+    @CsvSource({"Auto, AUTO, true", "true, ALWAYS, true", "1, ALWAYS, true", "off, NEVER, false"})
+    void pretouchHasThreeModes(String typed, Pretouch mode, boolean asFlag) {
+        assertThat(Settings.DEFAULTS.with("pretouch", typed))
+                .returns(mode, Settings::pretouchMode)
+                .returns(asFlag, Settings::pretouch);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {"50% | 2", "50 % | 2", "50\u00a0% | 2", "\"25.0%\" | 4", "12,5% | 8", "100% | 1"})
+    void aShareOfMemoryIsWholeHugePages(String typed, int divisor) {
+        long limit =
+                Settings.DEFAULTS.withSpec("Arena:limit=" + typed + ":idle=1s").limitBytes();
+        assertThat(limit).isEqualTo((JvmFlags.memoryBytes() / divisor) & -(2L << 20));
+    }
+
+    @Test
+    void theLimitJvmIsTheHeapsSizeWhereNoFlagSaysOtherwise() {
+        assertThat(Settings.DEFAULTS.with("limit", "JVM").limitBytes())
+                .isEqualTo(Runtime.getRuntime().maxMemory());
+    }
+
     @Test
     void aFolderInASpecMayHoldAColon() {
         Settings settings = Settings.DEFAULTS.withSpec("Arena:trace.dir=C:/traces:limit=1m");
@@ -70,6 +97,11 @@ class SettingsTest {
                 "quiver.colour | red | The known ones are limit, reserve",
                 "quiver.limit | lots | quiver.limit is 'lots', which is not a size",
                 "quiver.limit | 0 | must be above zero, or none",
+                "quiver.limit | 0% | quiver.limit is '0%', but must be above 0% and at most 100%.",
+                "quiver.limit | 101% | at most 100%",
+                "quiver.limit | half% | at most 100%",
+                "quiver.limit | 0.00000001% | must be above zero",
+                "quiver.limit | jmv | 50%, jvm or none",
                 "quiver.idle | 5 | quiver.idle is '5', which is not a time",
                 "quiver.pages | big | quiver.pages is 'big', but must be one of huge, hugetlb, small.",
                 "quiver.pretouch | maybe | must be true or false",

@@ -87,7 +87,7 @@ final class PoolEvents {
             event.liveBytes = statistics.liveBytes();
             event.heldBytes = statistics.heldBytes();
             event.peakBytes = statistics.peakBytes();
-            event.hugePageBytes = statistics.hugePageBytes();
+            event.hugePageBytes = session.hugePageBytes();
             event.allocations = statistics.allocations();
             event.reusedAllocations = statistics.reusedAllocations();
             event.systemCalls = statistics.systemCalls();

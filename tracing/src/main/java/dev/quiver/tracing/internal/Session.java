@@ -1,6 +1,7 @@
 package dev.quiver.tracing.internal;
 
 import dev.quiver.PoolStatistics;
+import dev.quiver.internal.ArrowFigures;
 import dev.quiver.internal.TraceSettings;
 import dev.quiver.internal.TraceSettings.Mode;
 import dev.quiver.internal.Tracer;
@@ -30,6 +31,8 @@ public final class Session implements Tracer {
     private final @Nullable Profile profile;
     private final @Nullable Sampler sampler;
     private final @Nullable Leaks leaks;
+    private final @Nullable JmxBufferPool bufferPool;
+    private final HugePageGauge hugePages = new HugePageGauge(System::nanoTime);
     private final List<Runnable> withdrawals = new ArrayList<>();
     private volatile boolean leaked;
 
@@ -57,6 +60,8 @@ public final class Session implements Tracer {
                 ? new Sampler(settings.sampleBytes(), roots, profile)
                 : null;
         leaks = sampler != null && modes.contains(Mode.LEAKS) ? new Leaks(sampler, directory) : null;
+        // Arrow's own managers are left to the JVM's own gauges, as they are without Quiver.
+        bufferPool = pool != null && modes.contains(Mode.JMX) ? new JmxBufferPool(pool) : null;
     }
 
     public static List<Session> allOpen() {
@@ -66,7 +71,8 @@ public final class Session implements Tracer {
     @Override
     public AllocationManager.Factory decorate(AllocationManager.Factory plain) {
         // The sampler notes the roots itself, and comes last, because only the outermost manager learns of transfers.
-        return watch(watch(watch(plain, recorder), stacks), sampler != null ? sampler : this::noteRoot);
+        return watch(
+                watch(watch(watch(plain, bufferPool), recorder), stacks), sampler != null ? sampler : this::noteRoot);
     }
 
     @Override
@@ -123,14 +129,19 @@ public final class Session implements Tracer {
         return allocator;
     }
 
+    /** All but the huge pages. */
     PoolStatistics statistics() {
-        return pool == null ? ArrowFigures.of(roots.all()) : pool.statistics();
+        return pool == null ? ArrowFigures.of(roots.all()) : pool.quickStatistics();
+    }
+
+    long hugePageBytes() {
+        return pool == null ? 0 : hugePages.bytes(pool.quickStatistics(), pool::statistics);
     }
 
     private synchronized void publish(Set<Mode> modes) {
         // The classes behind JMX and JFR take long to load, so only their own branch may touch them.
         if (modes.contains(Mode.JMX)) {
-            withdrawals.add(JmxPool.register(this));
+            withdrawals.add(JmxPool.register(this, bufferPool));
         }
         if (modes.contains(Mode.JFR)) {
             withdrawals.add(PoolEvents.register(this));

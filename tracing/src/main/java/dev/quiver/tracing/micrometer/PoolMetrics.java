@@ -3,7 +3,9 @@ package dev.quiver.tracing.micrometer;
 import dev.quiver.PoolStatistics;
 import dev.quiver.Quiver;
 import dev.quiver.QuiverAllocator;
-import dev.quiver.tracing.internal.ArrowFigures;
+import dev.quiver.internal.ArrowFigures;
+import dev.quiver.internal.Engine;
+import dev.quiver.tracing.internal.HugePageGauge;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -11,6 +13,7 @@ import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.BaseUnits;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import java.util.List;
+import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
 import org.apache.arrow.memory.BufferAllocator;
 
@@ -32,18 +35,21 @@ public final class PoolMetrics implements MeterBinder {
 
     @Override
     public void bindTo(MeterRegistry registry) {
-        gauge(registry, "live", "Bytes in buffers that are in use", PoolStatistics::liveBytes);
-        gauge(registry, "idle", "Bytes held and not in use", PoolStatistics::idleBytes);
-        gauge(registry, "held", "Bytes taken from the system", PoolStatistics::heldBytes);
-        gauge(registry, "peak", "The most bytes ever held", PoolStatistics::peakBytes);
-        gauge(registry, "huge", "Held bytes that huge pages back", PoolStatistics::hugePageBytes);
-        counter(registry, "allocations", "Buffers handed out", PoolStatistics::allocations);
-        counter(registry, "reuses", "Buffers that needed no new memory", PoolStatistics::reusedAllocations);
-        counter(registry, "syscalls", "Calls made to get or return memory", PoolStatistics::systemCalls);
+        HugePageGauge hugePages = new HugePageGauge(System::nanoTime);
+        gauge(registry, "live", "Bytes in buffers that are in use", of(PoolStatistics::liveBytes));
+        gauge(registry, "idle", "Bytes held and not in use", of(PoolStatistics::idleBytes));
+        gauge(registry, "held", "Bytes taken from the system", of(PoolStatistics::heldBytes));
+        gauge(registry, "peak", "The most bytes ever held", of(PoolStatistics::peakBytes));
+        gauge(registry, "huge", "Held bytes that huge pages back", allocator ->
+                (double) hugePages.bytes(quickStatistics(allocator), () -> statistics(allocator)));
+        counter(registry, "allocations", "Buffers handed out", of(PoolStatistics::allocations));
+        counter(registry, "reuses", "Buffers that needed no new memory", of(PoolStatistics::reusedAllocations));
+        counter(registry, "syscalls", "Calls made to get or return memory", of(PoolStatistics::systemCalls));
     }
 
-    private void gauge(MeterRegistry registry, String name, String description, ToLongFunction<PoolStatistics> figure) {
-        Gauge.builder("quiver.pool." + name, root, allocator -> (double) figure.applyAsLong(statistics(allocator)))
+    private void gauge(
+            MeterRegistry registry, String name, String description, ToDoubleFunction<BufferAllocator> figure) {
+        Gauge.builder("quiver.pool." + name, root, figure)
                 .description(description)
                 .baseUnit(BaseUnits.BYTES)
                 .tags(tags)
@@ -51,18 +57,27 @@ public final class PoolMetrics implements MeterBinder {
     }
 
     private void counter(
-            MeterRegistry registry, String name, String description, ToLongFunction<PoolStatistics> figure) {
-        FunctionCounter.builder(
-                        "quiver.pool." + name, root, allocator -> (double) figure.applyAsLong(statistics(allocator)))
+            MeterRegistry registry, String name, String description, ToDoubleFunction<BufferAllocator> figure) {
+        FunctionCounter.builder("quiver.pool." + name, root, figure)
                 .description(description)
                 .tags(tags)
                 .register(registry);
     }
 
-    private static PoolStatistics statistics(BufferAllocator root) {
+    private static ToDoubleFunction<BufferAllocator> of(ToLongFunction<PoolStatistics> figure) {
+        return root -> (double) figure.applyAsLong(quickStatistics(root));
+    }
+
+    private static PoolStatistics quickStatistics(BufferAllocator root) {
         PoolStatistics pool = root instanceof QuiverAllocator own
+                ? own.quickStatistics()
+                : Engine.globalIfOpen().map(Engine::quickStatistics).orElse(PoolStatistics.NONE);
+        return pool.equals(PoolStatistics.NONE) ? ArrowFigures.of(List.of(root)) : pool;
+    }
+
+    private static PoolStatistics statistics(BufferAllocator root) {
+        return root instanceof QuiverAllocator own
                 ? own.statistics()
                 : Quiver.statistics().orElse(PoolStatistics.NONE);
-        return pool.equals(PoolStatistics.NONE) ? ArrowFigures.of(List.of(root)) : pool;
     }
 }

@@ -1,4 +1,4 @@
-package dev.quiver.tracing.internal;
+package dev.quiver.internal;
 
 import dev.quiver.PoolStatistics;
 import java.util.List;
