@@ -2,13 +2,14 @@ package dev.quiver.agent;
 
 import java.lang.instrument.Instrumentation;
 import java.nio.Buffer;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
 /** Does what {@code --add-opens} would, so that the user needs no flag. */
 final class Access {
-    /** Holds the switch behind {@code --enable-native-access}. */
-    private static final String JDK_SECRETS = "jdk.internal.access";
+    /** They hold the switch behind {@code --enable-native-access}, and the flags that the user gave. */
+    private static final List<String> JDK_SECRETS = List.of("jdk.internal.access", "jdk.internal.misc");
 
     private final Instrumentation instrumentation;
 
@@ -26,7 +27,9 @@ final class Access {
 
     /** Only for a module that holds none of the program's classes. */
     void openJdkSecrets(Module to) {
-        open(Object.class.getModule(), JDK_SECRETS, to);
+        for (String packageName : JDK_SECRETS) {
+            open(Object.class.getModule(), packageName, to);
+        }
     }
 
     private void open(Module from, String packageName, Module to) {

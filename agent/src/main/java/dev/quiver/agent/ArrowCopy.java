@@ -86,7 +86,7 @@ final class ArrowCopy {
         factory = started;
         if (announced.compareAndSet(false, true)) {
             Console.say("the Arrow allocator is " + connected.describeSettings()
-                    + (layout.isRelocated() ? ", in " + layout.memoryPackage() : ""));
+                    + (layout.isRelocated() ? ", in " + layout.memoryPackage() : "") + connected.describeLimit());
             agent.summary.started(connected);
         }
         return started;

@@ -45,6 +45,9 @@ final class ArrowTransformer implements ClassFileTransformer {
                     ? Patch.apply(name, bytes, Hook.ALLOCATOR_CREATED, Hook.ALLOCATOR_CLOSING)
                     : null;
         }
+        if (name.endsWith("/rounding/DefaultRoundingPolicy") && preflight.roundsExactly()) {
+            return Patch.apply(name, bytes);
+        }
         if (name.endsWith("/util/MemoryUtil") && mentions(bytes, "getByteBufferAddress")) {
             access.openNio(module);
         } else if (name.endsWith(NETTY_PLATFORM) && loader != null) {

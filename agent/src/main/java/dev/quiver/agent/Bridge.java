@@ -19,6 +19,9 @@ public interface Bridge {
     /** The name and the settings that were given. */
     String describeSettings();
 
+    /** What to add about the limit, where the settings do not show it; else empty. */
+    String describeLimit();
+
     String describeStatistics();
 
     void allocatorCreated(Object allocator);

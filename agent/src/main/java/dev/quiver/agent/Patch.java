@@ -1,31 +1,33 @@
 package dev.quiver.agent;
 
-import java.util.EnumSet;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.FieldVisitor;
 import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.commons.InstructionAdapter;
 
-/** Inserts calls of {@link Hook}s into one Arrow class. None of them lies on the path of an allocation. */
+/** Inserts calls of {@link Hook}s into one Arrow class. None of them lies on the path of an allocation. It also makes the fields that Quiver sets no longer final, since JDK 26 warns of setting those. */
 final class Patch extends ClassVisitor {
     private static final String OBJECT = "java/lang/Object";
+    private static final Set<String> FIELDS_TO_SET = Set.of("listener", "chunkSize");
 
     private final String memoryPackage;
-    private final Set<Hook> wanted;
-    private final Set<Hook> missing;
+    private final List<Hook> wanted;
+    private final List<Hook> missing;
 
     private Patch(ClassVisitor next, String memoryPackage, List<Hook> hooks) {
         super(Opcodes.ASM9, next);
         this.memoryPackage = memoryPackage;
-        wanted = EnumSet.copyOf(hooks);
-        missing = EnumSet.copyOf(hooks);
+        wanted = hooks;
+        missing = new ArrayList<>(hooks);
     }
 
     /** The patched class; or null, and a report, where it has no place for one of the hooks. */
@@ -48,6 +50,12 @@ final class Patch extends ClassVisitor {
         }
         Console.cannotPatch(memoryPackage.replace('/', '.'), name.substring(memoryPackage.length() + 1) + " " + reason);
         return null;
+    }
+
+    @Override
+    public FieldVisitor visitField(int access, String name, String descriptor, String signature, Object value) {
+        int changed = FIELDS_TO_SET.contains(name) ? access & ~Opcodes.ACC_FINAL : access;
+        return super.visitField(changed, name, descriptor, signature, value);
     }
 
     @Override

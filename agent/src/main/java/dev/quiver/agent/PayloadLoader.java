@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +16,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class PayloadLoader extends ClassLoader {
     private static final String AGENT_PACKAGE = "dev.quiver.agent.";
-    private static final String JNA_PACKAGE = "com.sun.jna.";
 
     static {
         registerAsParallelCapable();
@@ -100,7 +98,7 @@ final class PayloadLoader extends ClassLoader {
     }
 
     private @Nullable Class<?> define(String name) throws ClassNotFoundException {
-        if (arrow != null && name.startsWith(JNA_PACKAGE)) {
+        if (arrow != null && name.startsWith(OwnJna.PACKAGE)) {
             return WITHOUT_ARROW.loadClass(name);
         }
         try {
@@ -109,20 +107,11 @@ final class PayloadLoader extends ClassLoader {
             if (bytes == null) {
                 return null;
             }
-            bytes = Relocation.apply(bytes, relocations(name, bytes));
+            bytes = arrow == null ? OwnJna.isolate(name, bytes) : Relocation.apply(bytes, arrow.relocations(bytes));
             return defineClass(name, bytes, 0, bytes.length);
         } catch (IOException e) {
             throw new ClassNotFoundException(name, e);
         }
-    }
-
-    private Map<String, String> relocations(String name, byte[] classFile) {
-        if (name.equals(JNA_PACKAGE + "NativeLibrary")) {
-            // Unless jna.platform.library.path is set, JNA runs ldconfig and sets it, for the program's JNA too. The
-            // core needs no search path, so ours reads java.library.path instead.
-            return Map.of("jna.platform", "java");
-        }
-        return arrow == null ? Map.of() : arrow.relocations(classFile);
     }
 
     private ClassLoader providerLoader() {

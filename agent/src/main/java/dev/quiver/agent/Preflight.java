@@ -8,6 +8,9 @@ public interface Preflight {
     /** As the settings are now, since a program may set properties before it first uses Arrow. */
     boolean isTracing();
 
+    /** Likewise. */
+    boolean roundsExactly();
+
     /** Starts on whatever can be done while Arrow's classes load. */
     void arrowIsComing();
 

@@ -19,6 +19,8 @@ record Jvm(int status, String out, String err) {
     static final String AGENT = "-javaagent:" + AGENT_JAR;
     static final String TYPE = "-Darrow.allocation.manager.type=";
 
+    static final String NO_LIMIT = ", with no limit set";
+
     /** What the probe prints when any Quiver pool has served it. */
     static final String POOLED = "PoolManager capacity=1024 read=42";
 

@@ -5,6 +5,7 @@ import static dev.quiver.agent.Jars.MANAGERS;
 import static dev.quiver.agent.Jars.PROGRAM;
 import static dev.quiver.agent.Jars.classPath;
 import static dev.quiver.agent.Jvm.AGENT;
+import static dev.quiver.agent.Jvm.NO_LIMIT;
 import static dev.quiver.agent.Jvm.POOLED;
 import static dev.quiver.agent.Jvm.TYPE;
 import static dev.quiver.agent.Jvm.join;
@@ -85,7 +86,9 @@ class PackagingIT {
     void worksWhereArrowNettyAndSlf4jAreRelocated(String allocator, String manager) throws Exception {
         Jvm jvm = Jvm.run(AGENT, TYPE + allocator, "-jar", relocated.toString());
         assertThat(jvm.printed(manager + " capacity=1024 read=42").announced())
-                .containsExactly(allocator + ", in driver.internal.arw.memory");
+                .singleElement()
+                .asString()
+                .startsWith(allocator + ", in driver.internal.arw.memory");
     }
 
     @Test
@@ -101,7 +104,8 @@ class PackagingIT {
         assertThat(jvm.printed("host done").out().lines())
                 .filteredOn(line -> line.startsWith(POOLED))
                 .hasSize(2);
-        assertThat(jvm.announced()).containsExactly("Arena", "Arena, in driver.internal.arw.memory");
+        assertThat(jvm.announced())
+                .containsExactly("Arena" + NO_LIMIT, "Arena, in driver.internal.arw.memory" + NO_LIMIT);
         assertThat(jvm.said())
                 .filteredOn(line -> line.contains(": 1 allocations"))
                 .hasSize(2);
@@ -122,7 +126,7 @@ class PackagingIT {
 
         String whole = join(classPath("quiver-core-", "quiver-pools-", "jna-"));
         Jvm jvm = Jvm.run(AGENT, TYPE + "Arena", "-cp", whole, "program.Installer");
-        assertThat(jvm.printed(POOLED, "allocations=1").announced()).containsExactly("Arena");
+        assertThat(jvm.printed(POOLED, "allocations=1").announced()).containsExactly("Arena" + NO_LIMIT);
     }
 
     @ParameterizedTest
@@ -132,6 +136,6 @@ class PackagingIT {
         byte[] list = "# ours\r\nprogram.pool.LoudProvider\r\n".getBytes(UTF_8);
         jars.add(Jars.write(folder.resolve("loud.jar"), Map.of("META-INF/services/dev.quiver.spi.PoolProvider", list)));
         assertThat(Jvm.probe(jars, "loud").printed("loud pool made", POOLED).announced())
-                .containsExactly("Loud");
+                .containsExactly("Loud" + NO_LIMIT);
     }
 }

@@ -3,6 +3,7 @@ package dev.quiver.agent;
 import static dev.quiver.agent.Jars.MANAGERS;
 import static dev.quiver.agent.Jars.classPath;
 import static dev.quiver.agent.Jvm.AGENT;
+import static dev.quiver.agent.Jvm.NO_LIMIT;
 import static dev.quiver.agent.Jvm.POOLED;
 import static dev.quiver.agent.Jvm.TYPE;
 import static dev.quiver.agent.Jvm.join;
@@ -20,8 +21,21 @@ class SettingsIT {
     @Test
     void arenaNeedsNoFlagAndNoNetty() throws Exception {
         Jvm jvm = Jvm.probe(classPath(), "arena").printed(POOLED);
-        assertThat(jvm.announced()).containsExactly("Arena");
+        assertThat(jvm.announced()).containsExactly("Arena" + NO_LIMIT);
         assertThat(jvm.err()).doesNotContain("WARNING");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "Arena:limit=1g | -Xmx64m | Arena (quiver.limit=1g)",
+                "Arena | -XX:MaxDirectMemorySize=48m | Arena, with a limit of 48 MiB",
+                "Arena:limit=jvm | -Dio.netty.maxDirectMemory=8388608 | Arena (quiver.limit=jvm), with a limit of 8 MiB"
+            })
+    void theFirstLineShowsTheLimitInForce(String allocator, String flag, String line) throws Exception {
+        assertThat(Jvm.probe(classPath(), allocator, flag).printed(POOLED).announced())
+                .containsExactly(line);
     }
 
     @ParameterizedTest
@@ -42,7 +56,7 @@ class SettingsIT {
         Map<String, String> variables = Map.of("ARROW_ALLOCATION_MANAGER_TYPE", "Mmap", "QUIVER_FILL", "zero");
         Jvm jvm = Jvm.run(variables, AGENT, "-Dquiver.rounding=exact", "-cp", join(classPath()), "program.Probe");
         jvm.printed("PoolManager capacity=1000 read=42 found=0");
-        assertThat(jvm.announced()).containsExactly("Mmap (quiver.fill=zero, quiver.rounding=exact)");
+        assertThat(jvm.announced()).containsExactly("Mmap (quiver.fill=zero, quiver.rounding=exact)" + NO_LIMIT);
     }
 
     @Test
@@ -72,7 +86,7 @@ class SettingsIT {
     void theAgentGivenTwiceActsOnce() throws Exception {
         Map<String, String> variables = Map.of("JAVA_TOOL_OPTIONS", "\"" + AGENT + "\" " + TYPE + "Arena");
         Jvm jvm = Jvm.run(variables, AGENT + "=statistics", "-cp", join(classPath()), "program.Probe");
-        assertThat(jvm.printed(POOLED).announced()).containsExactly("Arena");
+        assertThat(jvm.printed(POOLED).announced()).containsExactly("Arena" + NO_LIMIT);
         assertThat(jvm.err()).containsOnlyOnce("1 allocations").contains("live 0 B");
     }
 

@@ -19,12 +19,12 @@ public final class CorePreflight implements Preflight {
 
     @Override
     public boolean isTracing() {
-        try {
-            return !Settings.fromEnvironment().trace().modes().isEmpty();
-        } catch (SettingsException e) {
-            // The program has set a bad property. The engine reads it next, and stops the program.
-            return false;
-        }
+        return !settingsNow().trace().modes().isEmpty();
+    }
+
+    @Override
+    public boolean roundsExactly() {
+        return settingsNow().exactRounding();
     }
 
     /** Loading JNA is the longest step in opening a pool. The thread that opens it waits for this one if it must. */
@@ -42,5 +42,14 @@ public final class CorePreflight implements Preflight {
     @Override
     public long peakResidentBytes() {
         return ProcFiles.peakResidentBytes();
+    }
+
+    private static Settings settingsNow() {
+        try {
+            return Settings.fromEnvironment();
+        } catch (SettingsException e) {
+            // The program has set a bad property. The engine reads it next, and stops the program.
+            return Settings.DEFAULTS;
+        }
     }
 }

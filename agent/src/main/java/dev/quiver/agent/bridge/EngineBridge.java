@@ -7,6 +7,7 @@ import dev.quiver.Quiver;
 import dev.quiver.QuiverAllocator;
 import dev.quiver.agent.Bridge;
 import dev.quiver.internal.Engine;
+import dev.quiver.internal.Settings;
 import dev.quiver.internal.os.ProcFiles;
 import java.lang.reflect.Field;
 import java.util.Map;
@@ -67,6 +68,18 @@ public final class EngineBridge implements Bridge {
             text.add(setting.toString());
         }
         return text.toString();
+    }
+
+    @Override
+    public String describeLimit() {
+        Settings settings = Engine.global().settings();
+        if (!Engine.global().hasPool()) {
+            return "";
+        }
+        if (settings.limitBytes() == Long.MAX_VALUE) {
+            return ", with no limit set";
+        }
+        return settings.limitIsAsTyped() ? "" : ", with a limit of ".concat(formatBytes(settings.limitBytes()));
     }
 
     @Override
