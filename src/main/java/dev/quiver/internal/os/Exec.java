@@ -12,10 +12,16 @@ import org.jspecify.annotations.Nullable;
 public final class Exec {
     private static final int SIG_SETMASK = 2;
     private static final int SIGSET_BYTES = 128;
+    private static final int F_SETFD = 2;
+    private static final int FD_CLOEXEC = 1;
 
     /** Not in {@link Libc}, because direct mapping takes no array of pointers. */
     interface Calls extends Library {
         int putenv(Pointer assignment);
+
+        int unsetenv(String name);
+
+        int fcntl(int descriptor, int command, Object... arguments);
 
         int sigprocmask(int how, byte[] set, byte @Nullable [] previous);
 
@@ -25,11 +31,20 @@ public final class Exec {
     private Exec() {}
 
     /**
-     * Keeps the process id, the open files and the environment, to which it adds {@code NAME=value} assignments.
-     * Returns only by throwing.
+     * Keeps the process id, the environment and the open files. Returns only by throwing.
+     *
+     * @param assignments variables to set, as {@code NAME=value}
+     * @param unset variables to remove
+     * @param withheld file descriptors that the program does not get; they stay open if it does not start
      */
-    public static void replaceProcess(List<byte[]> command, List<byte[]> assignments) throws SystemCallException {
+    public static void replaceProcess(
+            List<byte[]> command, List<byte[]> assignments, List<String> unset, List<Integer> withheld)
+            throws SystemCallException {
         Calls libc = Native.load(Platform.C_LIBRARY_NAME, Calls.class);
+        for (int descriptor : withheld) {
+            libc.fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+        }
+        unset.forEach(libc::unsetenv);
         for (byte[] assignment : assignments) {
             libc.putenv(text(assignment));
         }

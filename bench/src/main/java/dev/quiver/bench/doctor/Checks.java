@@ -42,6 +42,12 @@ final class Checks {
         if (seen.contains("sun-misc-unsafe-memory-access=deny") || seen.contains("unsafe.memory.access=deny")) {
             return Finding.problem("JVM flags", seen, "Arrow needs Unsafe: use --sun-misc-unsafe-memory-access=allow.");
         }
+        if (seen.contains("illegal-native-access=deny") && !seen.matches(".*enable-native-access=\\S*ALL-UNNAMED.*")) {
+            return Finding.problem(
+                    "JVM flags",
+                    seen,
+                    "Without native access Arena falls back to malloc: add --enable-native-access=ALL-UNNAMED.");
+        }
         List<String> needed = new ArrayList<>(List.of("--add-opens=java.base/java.nio=ALL-UNNAMED"));
         if (feature >= NATIVE_WARNING_JDK) {
             needed.add("--enable-native-access=ALL-UNNAMED");

@@ -1,10 +1,17 @@
 package dev.quiver.bench.launch;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import dev.quiver.bench.cli.BadInputException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.UserPrincipal;
 import java.util.Arrays;
 
 /**
@@ -18,17 +25,64 @@ final class AgentJar {
 
     static Path extract() throws IOException {
         byte[] jar = read();
-        String cache = System.getenv().getOrDefault("XDG_CACHE_HOME", "");
-        Path folder = cache.isEmpty() ? Path.of(System.getProperty("user.home"), ".cache") : Path.of(cache);
-        // The JVM ends the path of -javaagent at the first "=". A user without an account has the home "?".
-        if (folder.isAbsolute() && !folder.toString().contains("=")) {
+        Path home = folder("HOME", Path.of(System.getProperty("user.home")));
+        Path cache = folder("XDG_CACHE_HOME", home.resolve(".cache"));
+        if (canHoldAnAgent(cache)) {
             try {
-                return store(jar, Files.createDirectories(folder.resolve("quiver")));
+                return store(jar, Files.createDirectories(cache.resolve("quiver")));
             } catch (IOException e) {
                 // A container's home is often read-only.
             }
         }
-        return store(jar, Files.createTempDirectory("quiver-agent"));
+        Path usual = Path.of(System.getProperty("java.io.tmpdir")).toAbsolutePath();
+        Path temporary = folder("TMPDIR", usual).toAbsolutePath();
+        temporary = canHoldAnAgent(temporary) ? temporary : usual;
+        try {
+            return store(jar, ownFolderIn(temporary));
+        } catch (IOException e) {
+            throw new BadInputException("Cannot keep the agent's jar in " + cache + " or " + temporary + " (" + e
+                    + "). Set XDG_CACHE_HOME or TMPDIR to a folder that you can write to.");
+        }
+    }
+
+    private static Path folder(String variable, Path otherwise) {
+        String value = System.getenv().getOrDefault(variable, "");
+        try {
+            return value.isEmpty() ? otherwise : Path.of(value);
+        } catch (InvalidPathException e) {
+            // This JVM's locale cannot name it.
+            return otherwise;
+        }
+    }
+
+    /**
+     * The JVM ends the path of -javaagent at the first "=", and in the C locale it knows only ASCII. A user without an
+     * account has the home "?".
+     */
+    private static boolean canHoldAnAgent(Path folder) {
+        return folder.isAbsolute()
+                && !folder.toString().contains("=")
+                && (UsersLocale.replaced().isEmpty() || US_ASCII.newEncoder().canEncode(folder.toString()));
+    }
+
+    /** The same one each time. A new temporary folder shows who the user is, and is closed to everyone else. */
+    private static Path ownFolderIn(Path shared) throws IOException {
+        Path fresh = Files.createTempDirectory(shared, "quiver");
+        try {
+            UserPrincipal user = Files.getOwner(fresh);
+            Path own = shared.resolve("quiver-" + user.getName().replaceAll("\\W", "_"));
+            try {
+                Files.move(fresh, own);
+            } catch (FileSystemException e) {
+                // It is there from another run.
+            }
+            if (!Files.isDirectory(own, NOFOLLOW_LINKS) || !Files.getOwner(own).equals(user)) {
+                throw new IOException(own + " is not a folder of yours");
+            }
+            return own;
+        } finally {
+            Files.deleteIfExists(fresh);
+        }
     }
 
     /** Named by content and moved into place whole, since running JVMs read their agent's jar as they go. */

@@ -10,8 +10,10 @@ import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -27,15 +29,19 @@ final class Handover {
     private Handover() {}
 
     /** Returns, with the command's exit code, only on a system where the command has to run as a child. */
-    static int to(List<String> command, Map<String, String> variables) throws IOException, InterruptedException {
+    static int to(List<String> command, Map<String, String> variables, OpenFiles files)
+            throws IOException, InterruptedException {
         if (Libc.whyUnavailable() != null) {
             return runAsChild(command, variables);
         }
-        List<byte[]> assignments = variables.entrySet().stream()
+        Map<String, String> changed = new HashMap<>(variables);
+        UsersLocale.restoreIn(changed);
+        List<String> unset = UsersLocale.replaced().equals(Optional.of("")) ? List.of(UsersLocale.VARIABLE) : List.of();
+        List<byte[]> assignments = changed.entrySet().stream()
                 .map(variable -> (variable.getKey() + "=" + variable.getValue()).getBytes(NATIVE))
                 .toList();
         try {
-            Exec.replaceProcess(asTyped(command), assignments);
+            Exec.replaceProcess(asTyped(command), assignments, unset, files.ofTheJvm());
         } catch (SystemCallException e) {
             throw cannotRun(command, e);
         }
@@ -59,6 +65,7 @@ final class Handover {
     private static int runAsChild(List<String> command, Map<String, String> variables) throws InterruptedException {
         ProcessBuilder builder = new ProcessBuilder(command).inheritIO();
         builder.environment().putAll(variables);
+        UsersLocale.restoreIn(builder.environment());
         try {
             Process child = builder.start();
             Runtime.getRuntime().addShutdownHook(new Thread(() -> {

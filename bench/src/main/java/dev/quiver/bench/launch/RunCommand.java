@@ -38,12 +38,13 @@ public final class RunCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
+        OpenFiles files = OpenFiles.atStart();
         // The program inherits the variables, so a bad one is better found before it starts.
         Settings.fromEnvironment();
         String spec = allocator == null || allocator.isBlank() ? "Arena" : allocator;
         Contender contender =
                 Contender.checked(trace.isEmpty() ? spec : spec + ":trace=" + String.join(",", trace), List.of());
-        return Handover.to(command, Launcher.create().variables(contender, "statistics"));
+        return Handover.to(command, Launcher.create().variables(contender, "statistics"), files);
     }
 
     /** Where the user leaves out {@code --}, the program's own options still stay its own. */

@@ -58,6 +58,11 @@ class DoctorTest {
         assertThat(Checks.flags(17, opens).status()).isEqualTo(OK);
         assertFix(Checks.flags(25, opens), NOTE, "with --enable-native-access=ALL-UNNAMED -Dio.netty.noUnsafe=false");
         assertFix(Checks.flags(25, List.of("--sun-misc-unsafe-memory-access=deny")), PROBLEM, "=allow");
+        String deny = "--illegal-native-access=deny";
+        assertFix(Checks.flags(25, List.of(deny)), PROBLEM, "malloc");
+        assertThat(Checks.flags(25, List.of(deny, "--enable-native-access=a,ALL-UNNAMED"))
+                        .status())
+                .isEqualTo(NOTE);
     }
 
     @Test
