@@ -1,28 +1,26 @@
 package dev.quiver.pools.internal;
 
+import dev.quiver.spi.Block;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
-/** Counts bytes against a limit, for pools that keep no table of their own. */
+/**
+ * Counts bytes against a limit, for pools that keep no table of their own.
+ *
+ * <p>The JVM can throw at any call, also at those that would undo a failed request. So a {@link Lease} exists before
+ * its bytes are counted, and one that fails is put on a list by assignments alone. The next caller finishes it.
+ */
 public final class Budget {
     private final String pool;
     private final long limitBytes;
     private final AtomicLong usedBytes = new AtomicLong();
     private final AtomicLong peakBytes = new AtomicLong();
+    private final Object settling = new Object();
+    private volatile @Nullable Lease unfinished;
 
     public Budget(String pool, long limitBytes) {
         this.pool = pool;
         this.limitBytes = limitBytes;
-    }
-
-    /** Counts the bytes, or throws if they do not fit. */
-    public void take(long bytes) {
-        long used;
-        do {
-            used = usedBytes.get();
-            if (bytes > limitBytes - used) {
-                throw Exhaustion.atLimit(pool, bytes, used, limitBytes);
-            }
-        } while (!usedBytes.compareAndSet(used, used + bytes));
     }
 
     /** Notes a height that was really reached; bytes that were taken for a request that then failed are none. */
@@ -33,15 +31,91 @@ public final class Budget {
         } while (bytes > peak && !peakBytes.compareAndSet(peak, bytes));
     }
 
-    public void giveBack(long bytes) {
-        usedBytes.addAndGet(-bytes);
-    }
-
     public long usedBytes() {
+        settle();
         return usedBytes.get();
     }
 
     public long peakBytes() {
         return peakBytes.get();
+    }
+
+    private void take(long bytes) {
+        long used;
+        do {
+            used = usedBytes();
+            if (bytes > limitBytes - used) {
+                throw Exhaustion.atLimit(pool, bytes, used, limitBytes);
+            }
+        } while (!usedBytes.compareAndSet(used, used + bytes));
+    }
+
+    private void settle() {
+        if (unfinished != null) {
+            synchronized (settling) {
+                for (Lease lease = unfinished; lease != null; lease = lease.next) {
+                    lease.finish();
+                    unfinished = lease.next;
+                }
+            }
+        }
+    }
+
+    /** A block whose bytes count in a budget. */
+    public abstract static class Lease implements Block {
+        protected final long bytes;
+
+        private final Budget budget;
+        private @Nullable Lease next;
+
+        protected Lease(Budget budget, long bytes) {
+            this.budget = budget;
+            this.bytes = bytes;
+        }
+
+        /** Gets the memory, and notes each thing in a field as soon as it has it. */
+        protected abstract void acquire();
+
+        /**
+         * Returns what those fields hold and clears them, so that it may be called again if it throws.
+         *
+         * @return false where the system has kept the memory, which then goes on counting
+         */
+        protected abstract boolean free();
+
+        /** Counts the bytes and acquires the memory, or throws and keeps neither. */
+        public final Block open() {
+            budget.take(bytes);
+            try {
+                acquire();
+                return this;
+            } catch (RuntimeException | Error e) {
+                synchronized (budget.settling) {
+                    next = budget.unfinished;
+                    budget.unfinished = this;
+                }
+                budget.settle();
+                throw e;
+            }
+        }
+
+        @Override
+        public void release() {
+            try {
+                finish();
+            } catch (RuntimeException | Error e) {
+                synchronized (budget.settling) {
+                    next = budget.unfinished;
+                    budget.unfinished = this;
+                }
+                throw e;
+            }
+        }
+
+        private void finish() {
+            if (free()) {
+                budget.usedBytes.addAndGet(-bytes);
+            }
+        }
     }
 }

@@ -21,13 +21,14 @@ final class Mappings {
     }
 
     void take() throws SystemCallException {
-        if (count.incrementAndGet() > most) {
-            count.decrementAndGet();
+        // Threads that race here pass by a few, which the JVM's share absorbs.
+        if (count.get() >= most) {
             throw new SystemCallException(
                     most + " buffers are mapped, all that vm.max_map_count leaves room for; Arena needs no mapping"
                             + " per buffer",
                     Libc.ENOMEM);
         }
+        count.incrementAndGet();
     }
 
     void giveBack() {

@@ -51,22 +51,7 @@ public final class MmapPool implements Pool {
     @Override
     public Block allocate(long bytes) {
         Exhaustion.checkRequest(name, bytes, closed);
-        Mapping mapping = new Mapping(Units.roundUp(Math.max(bytes, 1), pageBytes));
-        budget.take(mapping.heldBytes);
-        try {
-            mapping.open();
-            long heldBytes = budget.usedBytes();
-            budget.notePeak(heldBytes);
-            grewTo.accept(heldBytes);
-            allocations.incrementAndGet();
-            return mapping;
-        } catch (SystemCallException e) {
-            mapping.release();
-            throw Exhaustion.refused(name, bytes, budget.usedBytes(), e);
-        } catch (RuntimeException | Error e) {
-            mapping.release();
-            throw e;
-        }
+        return new Mapping(bytes).open();
     }
 
     @Override
@@ -81,41 +66,53 @@ public final class MmapPool implements Pool {
         closed = true;
     }
 
-    /** Made before it has memory, so that whatever fails afterwards, releasing it undoes all. */
-    private final class Mapping implements Block {
-        private final long heldBytes;
+    private final class Mapping extends Budget.Lease {
+        private final long askedBytes;
         private boolean counted;
         private long start;
 
-        Mapping(long heldBytes) {
-            this.heldBytes = heldBytes;
+        Mapping(long askedBytes) {
+            super(budget, Units.roundUp(Math.max(askedBytes, 1), pageBytes));
+            this.askedBytes = askedBytes;
         }
 
-        void open() throws SystemCallException {
-            machine.checkAvailable(heldBytes);
-            mappings.take();
-            counted = true;
-            start = machine.map(heldBytes + slackBytes);
+        @Override
+        protected void acquire() {
+            try {
+                machine.checkAvailable(bytes);
+                mappings.take();
+                counted = true;
+                start = machine.map(bytes + slackBytes);
+            } catch (SystemCallException e) {
+                throw Exhaustion.refused(name, askedBytes, budget.usedBytes() - bytes, e);
+            }
+            long heldBytes = budget.usedBytes();
+            budget.notePeak(heldBytes);
+            grewTo.accept(heldBytes);
+            allocations.incrementAndGet();
+        }
+
+        @Override
+        protected boolean free() {
+            try {
+                if (start != 0) {
+                    machine.unmap(start, bytes + slackBytes);
+                    start = 0;
+                }
+            } catch (SystemCallException e) {
+                machine.notice("a buffer could not be unmapped (" + e.getMessage() + "); see vm.max_map_count.");
+                return false;
+            }
+            if (counted) {
+                mappings.giveBack();
+                counted = false;
+            }
+            return true;
         }
 
         @Override
         public long address() {
             return Units.roundUp(start, ALIGNMENT_BYTES);
-        }
-
-        @Override
-        public void release() {
-            try {
-                if (start != 0) {
-                    machine.unmap(start, heldBytes + slackBytes);
-                }
-                if (counted) {
-                    mappings.giveBack();
-                }
-                budget.giveBack(heldBytes);
-            } catch (SystemCallException e) {
-                machine.notice("a buffer could not be unmapped (" + e.getMessage() + "); see vm.max_map_count.");
-            }
         }
     }
 }

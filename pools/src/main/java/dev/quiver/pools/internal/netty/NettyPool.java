@@ -100,21 +100,11 @@ final class NettyPool implements Pool {
     public Block allocate(long bytes) {
         Exhaustion.checkRequest(name, bytes, closed);
         // An empty buffer counts too, so that no live bytes means no live buffer.
-        Lease lease = new Lease(Math.max(bytes, 1));
-        live.take(lease.bytes);
+        Buffer buffer = new Buffer(Math.max(bytes, 1));
         try {
-            // Again, because a close that came before the bytes were counted has freed the chunks.
-            Exhaustion.checkRequest(name, bytes, closed);
-            long before = netty.gauge.getAsLong();
-            lease.acquire();
-            if (lease.mapped != null || netty.gauge.getAsLong() > before) {
-                live.notePeak(heldBytes());
-                growths.increment();
-            }
-            allocations.increment();
-            return lease;
-        } catch (RuntimeException | Error e) {
-            lease.release();
+            return buffer.open();
+        } catch (RuntimeException e) {
+            freeChunksIfDone();
             throw e;
         }
     }
@@ -160,34 +150,59 @@ final class NettyPool implements Pool {
         return pool;
     }
 
-    /** Made before it has memory, so that whatever fails afterwards, releasing it undoes all. */
-    private final class Lease implements Block {
-        private final long bytes;
+    private final class Buffer extends Budget.Lease {
         private long address;
-        private @Nullable ByteBuf buffer;
+        private @Nullable ByteBuf pooled;
         private @Nullable Block mapped;
 
-        Lease(long bytes) {
-            this.bytes = bytes;
+        Buffer(long bytes) {
+            super(live, bytes);
         }
 
-        void acquire() {
+        @Override
+        protected void acquire() {
+            // Again, because a close that came before the bytes were counted has freed the chunks.
+            Exhaustion.checkRequest(name, bytes, closed);
+            long before = netty.gauge.getAsLong();
             if (bytes > LARGEST_BYTES) {
                 mapped = oversized().allocate(bytes);
                 address = mapped.address();
-                return;
+            } else {
+                acquireFromNetty((int) bytes + slackBytes);
             }
-            int capacity = (int) bytes + slackBytes;
+            if (mapped != null || netty.gauge.getAsLong() > before) {
+                live.notePeak(heldBytes());
+                growths.increment();
+            }
+            allocations.increment();
+        }
+
+        private void acquireFromNetty(int capacity) {
             try {
-                buffer = netty.allocator.directBuffer(capacity, capacity);
+                pooled = netty.allocator.directBuffer(capacity, capacity);
             } catch (OutOfMemoryError e) {
                 throw Exhaustion.refused(
                         name, bytes, heldBytes(), new SystemCallException(String.valueOf(e.getMessage()), Libc.ENOMEM));
             }
-            long start = buffer.hasMemoryAddress()
-                    ? buffer.memoryAddress()
-                    : RawMemory.addressOf(buffer.nioBuffer(0, capacity).slice());
+            long start = pooled.hasMemoryAddress()
+                    ? pooled.memoryAddress()
+                    : RawMemory.addressOf(pooled.nioBuffer(0, capacity).slice());
             address = slackBytes == 0 ? start : Units.roundUp(start, alignmentBytes);
+        }
+
+        /** Forgets first, because a release that failed half-way must not be repeated. */
+        @Override
+        protected boolean free() {
+            ByteBuf buffer = pooled;
+            Block block = mapped;
+            pooled = null;
+            mapped = null;
+            if (buffer != null) {
+                buffer.release();
+            } else if (block != null) {
+                block.release();
+            }
+            return true;
         }
 
         @Override
@@ -197,15 +212,7 @@ final class NettyPool implements Pool {
 
         @Override
         public void release() {
-            try {
-                if (buffer != null) {
-                    buffer.release();
-                } else if (mapped != null) {
-                    mapped.release();
-                }
-            } finally {
-                live.giveBack(bytes);
-            }
+            super.release();
             freeChunksIfDone();
         }
     }
