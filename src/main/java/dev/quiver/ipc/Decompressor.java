@@ -1,5 +1,6 @@
 package dev.quiver.ipc;
 
+import dev.quiver.internal.lz4.Lz4Codec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.zip.DataFormatException;
@@ -13,9 +14,6 @@ import org.apache.arrow.vector.compression.CompressionUtil.CodecType;
 final class Decompressor implements AutoCloseable {
     /** Each compressed buffer starts with its decompressed length. */
     private static final long PREFIX_BYTES = CompressionUtil.SIZE_OF_UNCOMPRESSED_LENGTH;
-
-    /** One byte of LZ4 extends a match by 255 bytes at most. */
-    private static final long MAX_LZ4_RATIO = 255;
 
     /** A ZSTD block takes four bytes at least, and yields 128 KiB at most. */
     private static final long MAX_ZSTD_RATIO = 32 << 10;
@@ -31,7 +29,7 @@ final class Decompressor implements AutoCloseable {
 
     /** Checks what all buffers claim, before memory is taken for any. */
     void checkLengths(Header header, ArrowBuf body) throws Refusal {
-        long maxRatio = codec == CodecType.ZSTD ? MAX_ZSTD_RATIO : MAX_LZ4_RATIO;
+        long maxRatio = codec == CodecType.ZSTD ? MAX_ZSTD_RATIO : Lz4Codec.MAX_RATIO;
         long totalBytes = 0;
         for (int i = 0; i < header.bufferOffsets.length; i++) {
             long storedBytes = header.bufferLengths[i];
@@ -63,12 +61,8 @@ final class Decompressor implements AutoCloseable {
         }
         // The allocator rounds up, and what lies past the length must not pass for data.
         try {
-            if (codec == CodecType.ZSTD) {
-                return own(zstd(stored)).slice(0, length);
-            }
-            ArrowBuf result = own(allocator.buffer(length)).slice(0, length);
-            Lz4Frames.decode(CompressionUtil.extractUncompressedBuffer(stored), result);
-            return result;
+            return own(codec == CodecType.ZSTD ? zstd(stored) : Lz4Codec.decode(allocator, stored, length))
+                    .slice(0, length);
         } catch (DataFormatException e) {
             throw Refusal.corrupt("a buffer does not decompress as " + codec + " (" + e.getMessage() + ")", e);
         }

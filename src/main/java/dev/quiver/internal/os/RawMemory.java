@@ -75,6 +75,62 @@ public final class RawMemory {
         }
     }
 
+    public static byte getByte(long address) {
+        try {
+            return (byte) Narrow.GET_BYTE.invokeExact(address);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
+    public static void putByte(long address, byte value) {
+        try {
+            Narrow.PUT_BYTE.invokeExact(address, value);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
+    public static short getShort(long address) {
+        try {
+            return (short) Narrow.GET_SHORT.invokeExact(address);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
+    public static void putShort(long address, short value) {
+        try {
+            Narrow.PUT_SHORT.invokeExact(address, value);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
+    public static int getInt(long address) {
+        try {
+            return (int) Narrow.GET_INT.invokeExact(address);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
+    public static void putInt(long address, int value) {
+        try {
+            Narrow.PUT_INT.invokeExact(address, value);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
+    /**
+     * Returns a handle of type {@code (long to, long from)void} that copies eight bytes. Held in a constant, it is
+     * compiled inline even on a rarely taken branch, where the methods here would stay calls.
+     */
+    public static MethodHandle wordCopier() {
+        return MethodHandles.filterArguments(PUT_LONG, 1, GET_LONG);
+    }
+
     /** Makes the page of an 8-byte-aligned address writable by adding zero atomically. */
     static void touch(long address) {
         try {
@@ -110,6 +166,16 @@ public final class RawMemory {
         }
     }
 
+    /** Apart, because no pool needs them. */
+    private static final class Narrow {
+        static final MethodHandle GET_BYTE = handle("getByte", methodType(byte.class, long.class));
+        static final MethodHandle PUT_BYTE = handle("putByte", methodType(void.class, long.class, byte.class));
+        static final MethodHandle GET_SHORT = handle("getShort", methodType(short.class, long.class));
+        static final MethodHandle PUT_SHORT = handle("putShort", methodType(void.class, long.class, short.class));
+        static final MethodHandle GET_INT = handle("getInt", methodType(int.class, long.class));
+        static final MethodHandle PUT_INT = handle("putInt", methodType(void.class, long.class, int.class));
+    }
+
     /** Apart, so that most programs do not pay for these handles at start-up. */
     private static final class Rare {
         static final MethodHandle CLEAN = handle("invokeCleaner", methodType(void.class, ByteBuffer.class));
@@ -138,7 +204,8 @@ public final class RawMemory {
         }
     }
 
-    private static RuntimeException unchecked(Throwable e) {
+    /** Rethrows an error from a handle, and returns anything else as an exception to throw. */
+    public static RuntimeException unchecked(Throwable e) {
         if (e instanceof Error error) {
             throw error;
         }

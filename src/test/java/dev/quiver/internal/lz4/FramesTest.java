@@ -1,29 +1,74 @@
-package dev.quiver.ipc;
+package dev.quiver.internal.lz4;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.Random;
 import java.util.zip.DataFormatException;
+import net.jpountz.lz4.LZ4FrameInputStream;
 import net.jpountz.lz4.LZ4FrameOutputStream;
 import net.jpountz.lz4.LZ4FrameOutputStream.BLOCKSIZE;
 import net.jpountz.lz4.LZ4FrameOutputStream.FLG.Bits;
-import org.apache.arrow.memory.ArrowBuf;
-import org.apache.arrow.memory.RootAllocator;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
-/** Against lz4-java's writer. Blocks that refer to earlier ones come from pyarrow, in the sample files. */
-class Lz4FramesTest {
+/** Against lz4-java, between guard pages. Frames from pyarrow are in the sample files. */
+class FramesTest {
     private static final Bits[] PLAIN = {Bits.BLOCK_INDEPENDENCE};
     private static final Bits[] ALL = {
         Bits.BLOCK_INDEPENDENCE, Bits.BLOCK_CHECKSUM, Bits.CONTENT_CHECKSUM, Bits.CONTENT_SIZE
     };
 
     private final Random random = new Random(1);
+
+    @AutoClose
+    private final Fenced input = new Fenced();
+
+    @AutoClose
+    private final Fenced output = new Fenced();
+
+    @Test
+    void whatIsEncodedIsReadByOthers() throws Exception {
+        for (int round = 0; round < 1500; round++) {
+            int length = round < 100 ? round + 1 : 1 + random.nextInt(1 << random.nextInt(14));
+            length = round % 20 == 19 ? 65_536 * (1 + round % 3) + random.nextInt(-14, 15) : length;
+            byte[] data = data(length, 2 << random.nextInt(17));
+            long target = output.range(FrameEncoder.maxEncodedBytes(length), true);
+            byte[] frame = Fenced.read(target, FrameEncoder.encode(input.place(data, round % 3 > 0), length, target));
+
+            try (InputStream in = new LZ4FrameInputStream(new ByteArrayInputStream(frame))) {
+                assertThat(Arrays.mismatch(in.readAllBytes(), data))
+                        .as("round " + round)
+                        .isEqualTo(-1);
+            }
+            assertThat(Arrays.mismatch(decode(frame, length), data)).isEqualTo(-1);
+        }
+    }
+
+    @Test
+    void repetitiveDataShrinkAboutAsWithLz4Java() throws IOException {
+        byte[] data = data(300_000, 40);
+        long bytes = FrameEncoder.encode(input.place(data, true), data.length, output.range(0, false));
+        assertThat(bytes).isLessThan(encode(data, BLOCKSIZE.SIZE_64KB, PLAIN).length * 11L / 10);
+    }
+
+    @Test
+    void linkedBlocksReachIntoEarlierOnesUnlessTheFrameDeniesIt() throws Exception {
+        // A stored block of "abcd", then a match at distance 4 and the literal "e".
+        String blocks = "04000080" + "61626364" + "05000000" + "0004001065" + "00000000";
+        assertThat(decode(HexFormat.of().parseHex("04224d184040c0" + blocks), 9))
+                .asString()
+                .isEqualTo("abcdabcde");
+        assertThatThrownBy(() -> decode(HexFormat.of().parseHex("04224d18604082" + blocks), 9))
+                .hasMessageContaining("a match starts outside");
+    }
 
     @Test
     void framesOfEveryKindAreDecoded() throws Exception {
@@ -38,9 +83,10 @@ class Lz4FramesTest {
     }
 
     @Test
-    void framesMayFollowEachOther() throws Exception {
+    void framesMayFollowEachOtherAndSkippableOnes() throws Exception {
         ByteArrayOutputStream frames = new ByteArrayOutputStream();
         frames.write(encode(new byte[] {1, 2}, BLOCKSIZE.SIZE_64KB, ALL));
+        frames.write(HexFormat.of().parseHex("5a2a4d18" + "02000000" + "ffff"));
         frames.write(encode(new byte[] {3}, BLOCKSIZE.SIZE_64KB, PLAIN));
         assertThat(decode(frames.toByteArray(), 3)).containsExactly(1, 2, 3);
     }
@@ -91,15 +137,9 @@ class Lz4FramesTest {
         return frame.toByteArray();
     }
 
-    private static byte[] decode(byte[] frame, int length) throws DataFormatException {
-        try (RootAllocator allocator = new RootAllocator();
-                ArrowBuf source = allocator.buffer(frame.length);
-                ArrowBuf target = allocator.buffer(length)) {
-            source.setBytes(0, frame);
-            Lz4Frames.decode(source.slice(0, frame.length), target.slice(0, length));
-            byte[] data = new byte[length];
-            target.getBytes(0, data);
-            return data;
-        }
+    private byte[] decode(byte[] frame, int length) throws DataFormatException {
+        long target = output.range(length, random.nextBoolean());
+        FrameDecoder.decode(input.place(frame, random.nextBoolean()), frame.length, target, length);
+        return Fenced.read(target, length);
     }
 }

@@ -1,0 +1,102 @@
+package dev.quiver.internal.lz4;
+
+import static org.apache.arrow.vector.compression.CompressionUtil.NO_COMPRESSION_LENGTH;
+import static org.apache.arrow.vector.compression.CompressionUtil.SIZE_OF_UNCOMPRESSED_LENGTH;
+
+import java.util.zip.DataFormatException;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.compression.CompressionCodec;
+import org.apache.arrow.vector.compression.CompressionUtil;
+import org.apache.arrow.vector.compression.CompressionUtil.CodecType;
+
+/**
+ * LZ4 between Arrow buffers. A stored buffer is its decompressed length, then frames; or -1, then the plain bytes.
+ *
+ * <p>It has no state, and uses only what Arrow 15 to 20 have in their memory and vector jars.
+ */
+public final class Lz4Codec implements CompressionCodec {
+    /** One byte extends a match by 255 bytes at most, so no input decodes to more than this many times its size. */
+    public static final long MAX_RATIO = 255;
+
+    private static final long PREFIX_BYTES = SIZE_OF_UNCOMPRESSED_LENGTH;
+
+    /** Releases {@code plain} on failure too: Arrow's unloader retains it for this call, and never looks back. */
+    @Override
+    public ArrowBuf compress(BufferAllocator allocator, ArrowBuf plain) {
+        try (plain) {
+            long length = plain.writerIndex();
+            if (length == 0) {
+                return stored(allocator, 0, plain, 0);
+            }
+            long source = address(plain, 0, length);
+            // The writer holds all results of a batch at once, so each is moved to a buffer of its own size.
+            try (ArrowBuf frame = allocator.buffer(FrameEncoder.maxEncodedBytes(length))) {
+                long frameBytes = FrameEncoder.encode(source, length, frame.memoryAddress());
+                return frameBytes <= length
+                        ? stored(allocator, length, frame, frameBytes)
+                        : stored(allocator, NO_COMPRESSION_LENGTH, plain, length);
+            }
+        }
+    }
+
+    private static ArrowBuf stored(BufferAllocator allocator, long prefix, ArrowBuf content, long contentBytes) {
+        ArrowBuf stored = allocator.buffer(PREFIX_BYTES + contentBytes);
+        stored.setLong(0, prefix);
+        stored.setBytes(PREFIX_BYTES, content, 0, contentBytes);
+        return stored.writerIndex(PREFIX_BYTES + contentBytes);
+    }
+
+    /** Releases {@code stored} only on success: Arrow's loader leaves it to the batch after a failure. */
+    @Override
+    public ArrowBuf decompress(BufferAllocator allocator, ArrowBuf stored) {
+        try {
+            long length = statedLength(stored);
+            if (length == NO_COMPRESSION_LENGTH) {
+                return CompressionUtil.extractUncompressedBuffer(stored);
+            }
+            ArrowBuf plain = length == 0 ? allocator.getEmpty() : decode(allocator, stored, length);
+            stored.close();
+            return plain;
+        } catch (DataFormatException e) {
+            throw new IllegalArgumentException("An LZ4 buffer is corrupt: " + e.getMessage() + ".", e);
+        }
+    }
+
+    private static long statedLength(ArrowBuf stored) throws DataFormatException {
+        long storedBytes = stored.writerIndex();
+        if (storedBytes < PREFIX_BYTES) {
+            throw new DataFormatException("it has only " + storedBytes + " bytes");
+        }
+        long length = stored.getLong(0);
+        if (length < NO_COMPRESSION_LENGTH || length / MAX_RATIO > storedBytes) {
+            throw new DataFormatException(storedBytes + " bytes claim to decompress to " + length);
+        }
+        return length;
+    }
+
+    /** Returns the {@code length} bytes that the frames in {@code stored} hold, and leaves {@code stored} alone. */
+    public static ArrowBuf decode(BufferAllocator allocator, ArrowBuf stored, long length) throws DataFormatException {
+        long frameBytes = stored.writerIndex() - PREFIX_BYTES;
+        long source = address(stored, PREFIX_BYTES, frameBytes);
+        ArrowBuf plain = allocator.buffer(length);
+        try {
+            FrameDecoder.decode(source, frameBytes, plain.memoryAddress(), length);
+            return plain.writerIndex(length);
+        } catch (Throwable e) {
+            plain.close();
+            throw e;
+        }
+    }
+
+    /** Has Arrow check that the range exists and has not been released. */
+    private static long address(ArrowBuf buffer, long start, long bytes) {
+        buffer.checkBytes(start, start + bytes);
+        return buffer.memoryAddress() + start;
+    }
+
+    @Override
+    public CodecType getCodecType() {
+        return CodecType.LZ4_FRAME;
+    }
+}
