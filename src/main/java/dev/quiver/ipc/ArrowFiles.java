@@ -3,7 +3,9 @@ package dev.quiver.ipc;
 import dev.quiver.internal.Notices;
 import dev.quiver.internal.os.MappableFile;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.channels.FileChannel;
+import java.nio.channels.ReadableByteChannel;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
@@ -20,36 +22,70 @@ import org.apache.arrow.memory.BufferAllocator;
  * loading the batch at fault; a full allocator throws Arrow's {@code OutOfMemoryException}. Neither leaks.
  */
 public final class ArrowFiles {
+    private static final String UNNAMED = "The input";
+
     private ArrowFiles() {}
 
-    /** Opens a reader that copies each batch of {@code file} into memory from {@code allocator}. */
+    /**
+     * Opens a reader that copies each batch of {@code file} into memory from {@code allocator}. A pipe or device is read
+     * like a {@linkplain #open(ReadableByteChannel, BufferAllocator) plain channel}, and waits for its writer.
+     */
     public static IndexedReader open(Path file, BufferAllocator allocator) throws IOException {
-        requireReadable(file);
-        return IndexedReader.open(file.toString(), new ChannelSource(Files.newByteChannel(file)), allocator);
+        boolean regular = requireReadable(file).isRegularFile();
+        SeekableByteChannel channel;
+        try {
+            channel = Files.newByteChannel(file);
+        } catch (FileSystemException e) {
+            throw unreadable(file, e);
+        }
+        return regular
+                ? IndexedReader.open(file.toString(), new ChannelSource(channel), allocator)
+                : openForwards(file.toString(), channel, allocator);
     }
 
     /**
      * Opens a reader that copies each batch of {@code channel}, whose data start at position 0, into memory from {@code
-     * allocator}. The reader owns the channel and closes it, also when opening fails.
+     * allocator}. The reader owns the channel and closes it, also when opening fails. The channel of a pipe is read like
+     * a {@linkplain #open(ReadableByteChannel, BufferAllocator) plain one}.
      */
     public static IndexedReader open(SeekableByteChannel channel, BufferAllocator allocator) throws IOException {
-        return IndexedReader.open("The input", new ChannelSource(channel), allocator);
+        return canSeek(channel)
+                ? IndexedReader.open(UNNAMED, new ChannelSource(channel), allocator)
+                : openForwards(UNNAMED, channel, allocator);
+    }
+
+    /**
+     * Opens a reader that takes a blocking {@code channel} from where it stands. The reader owns the channel and closes
+     * it, also when opening fails.
+     *
+     * <p>The stream format is read once, forwards, and never past the message that was asked for. The file format has
+     * its index at the end, so all of it is first copied to a temporary file, which goes when the reader is closed.
+     */
+    public static IndexedReader open(ReadableByteChannel channel, BufferAllocator allocator) throws IOException {
+        return openForwards(UNNAMED, channel, allocator);
+    }
+
+    /** Opens a reader that takes {@code in} like a {@linkplain #open(ReadableByteChannel, BufferAllocator) channel}. */
+    public static IndexedReader open(InputStream in, BufferAllocator allocator) throws IOException {
+        return openForwards(UNNAMED, FastChannels.newChannel(in), allocator);
     }
 
     /**
      * Opens a reader whose vectors point into a private mapping of {@code file}. Writing to them never changes the file.
      * A mapped batch counts against the allocator's limit until its last buffer is released, which may be after the
-     * reader has closed. Compressed batches are decompressed into the allocator.
+     * reader has closed. Compressed batches are decompressed into the allocator. Where page faults cost more than a
+     * copy, small batches go through one reused block instead, under the same rules.
      *
-     * <p>The file must not shrink while vectors point into it: reading the lost part throws {@link InternalError}. Mapping needs 64-bit Linux; elsewhere this says so once and copies.
+     * <p>The file must not shrink while vectors point into it: reading the lost part throws {@link InternalError}. Mapping needs 64-bit Linux and a regular file; otherwise this says so once and copies.
      */
     public static IndexedReader map(Path file, BufferAllocator allocator) throws IOException {
-        String whyNot = MappableFile.whyUnavailable(file);
+        String whyNot = requireReadable(file).isRegularFile()
+                ? MappableFile.whyUnavailable(file)
+                : "the file is a pipe or device";
         if (whyNot != null) {
             Notices.once("ArrowFiles.map copies instead of mapping, because " + whyNot + ".");
             return open(file, allocator);
         }
-        requireReadable(file);
         MappableFile mappable = MappableFile.open(file);
         FileChannel channel;
         try {
@@ -61,26 +97,47 @@ public final class ArrowFiles {
         return IndexedReader.open(file.toString(), new MappedSource(channel, mappable), allocator);
     }
 
-    private static void requireReadable(Path file) throws IOException {
+    private static IndexedReader openForwards(String name, ReadableByteChannel channel, BufferAllocator allocator)
+            throws IOException {
+        try {
+            return IndexedReader.open(name, ForwardSource.over(channel), allocator);
+        } catch (Refusal e) {
+            throw e.about(name);
+        }
+    }
+
+    /** A FileChannel is seekable by its type even when it reads a pipe. */
+    private static boolean canSeek(SeekableByteChannel channel) {
+        try {
+            return channel.position() >= 0;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    private static BasicFileAttributes requireReadable(Path file) throws IOException {
         BasicFileAttributes attributes;
         try {
             attributes = Files.readAttributes(file, BasicFileAttributes.class);
             if (!Files.isReadable(file)) {
                 throw new AccessDeniedException(file.toString());
             }
-        } catch (NoSuchFileException e) {
-            throw new ArrowFormatException(file + " does not exist: no such file. Check the path.", e);
-        } catch (AccessDeniedException e) {
-            throw new ArrowFormatException(file + " cannot be read: permission denied. Check its owner and mode.", e);
         } catch (FileSystemException e) {
-            throw new ArrowFormatException(file + " cannot be read: " + e.getReason() + ". Check the path.", e);
+            throw unreadable(file, e);
         }
         if (attributes.isDirectory()) {
             throw new ArrowFormatException(file + " is a directory. Name an Arrow file inside it.", null);
         }
-        if (!attributes.isRegularFile()) {
-            throw new ArrowFormatException(
-                    file + " is a pipe or device, whose size cannot be checked. Save its data to a file first.", null);
+        return attributes;
+    }
+
+    private static ArrowFormatException unreadable(Path file, FileSystemException e) {
+        if (e instanceof NoSuchFileException) {
+            return new ArrowFormatException(file + " does not exist: no such file. Check the path.", e);
         }
+        if (e instanceof AccessDeniedException) {
+            return new ArrowFormatException(file + " cannot be read: permission denied. Check its owner and mode.", e);
+        }
+        return new ArrowFormatException(file + " cannot be read: " + e.getReason() + ". Check the path.", e);
     }
 }

@@ -1,5 +1,6 @@
 package dev.quiver.ipc;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -9,13 +10,17 @@ import org.apache.arrow.memory.BufferAllocator;
 
 /** Reads a channel straight into Arrow's buffers. */
 final class ChannelSource implements Source {
-    /** A ByteBuffer ends below 2 GiB, and a body need not. */
-    private static final int READ_BYTES = 1 << 30;
-
     private final SeekableByteChannel channel;
+    private final Closeable origin;
 
     ChannelSource(SeekableByteChannel channel) {
+        this(channel, channel);
+    }
+
+    /** Reads a copy of {@code origin}, and closes both in the end. */
+    ChannelSource(SeekableByteChannel channel, Closeable origin) {
         this.channel = channel;
+        this.origin = origin;
     }
 
     @Override
@@ -41,9 +46,7 @@ final class ChannelSource implements Source {
     public ArrowBuf copy(long position, long length, BufferAllocator allocator) throws IOException, Refusal {
         ArrowBuf body = allocator.buffer(length);
         try {
-            for (long done = 0; done < length; done += READ_BYTES) {
-                read(position + done, body.nioBuffer(done, (int) Math.min(READ_BYTES, length - done)));
-            }
+            read(position, body, 0, length);
             return body;
         } catch (Throwable e) {
             body.close();
@@ -52,12 +55,9 @@ final class ChannelSource implements Source {
     }
 
     @Override
-    public ArrowBuf view(long position, long length, BufferAllocator allocator) throws IOException, Refusal {
-        return copy(position, length, allocator);
-    }
-
-    @Override
     public void close() throws IOException {
-        channel.close();
+        try (origin) {
+            channel.close();
+        }
     }
 }

@@ -36,6 +36,8 @@ final class Dictionaries {
     private final Map<Long, Values> values = new HashMap<>();
     private final Set<Long> loaded = new HashSet<>();
     private int applied;
+    private boolean checked = true;
+    private long bytesRead;
 
     Dictionaries(Layout layout, Source source, BufferAllocator allocator, Map<Long, Dictionary> dictionaries)
             throws Refusal {
@@ -67,11 +69,16 @@ final class Dictionaries {
         values.put(id, new Values(plain, name, new Column(plain, vector, name, null)));
     }
 
-    /** Makes the dictionaries those of the batch at {@code position}, and returns the bytes that this read. */
-    long moveTo(long position) throws IOException, Refusal {
+    /** Returns the stored size of all dictionaries applied so far. */
+    long bytesRead() {
+        return bytesRead;
+    }
+
+    /** Makes the dictionaries those of the batch at {@code position}. */
+    void moveTo(long position) throws IOException, Refusal {
         int wanted = layout.dictionariesAt(position);
-        if (wanted == applied) {
-            return 0;
+        if (wanted == applied && checked) {
+            return;
         }
         int next = applied;
         if (wanted < applied) {
@@ -80,21 +87,20 @@ final class Dictionaries {
             next = 0;
         }
         applied = UNKNOWN;
-        long bytesRead = 0;
         for (; next < wanted; next++) {
-            Header header = layout.dictionary(next);
-            apply(header);
-            bytesRead += header.bodyBytes;
+            apply(layout.dictionary(next));
         }
         // Only now, because a dictionary may arrive before the one that its values refer to.
         for (Values each : values.values()) {
             each.column.checkIndices(dictionaries);
         }
         applied = wanted;
-        return bytesRead;
+        checked = true;
     }
 
-    private void apply(Header header) throws IOException, Refusal {
+    /** Applies one dictionary message. The next {@link #moveTo} checks the result. */
+    void apply(Header header) throws IOException, Refusal {
+        checked = false;
         Values target = values.get(header.dictionaryId);
         if (target == null) {
             throw Refusal.corrupt("it holds dictionary " + header.dictionaryId + ", which no column uses");
@@ -121,6 +127,7 @@ final class Dictionaries {
             body.load(column);
             column.vector.setValueCount(header.rows);
         }
+        bytesRead += header.bodyBytes;
     }
 
     private static void append(Values target, FieldVector delta) throws Refusal {

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The file format: a footer lists the messages, and all dictionaries apply to every batch. */
 final class FileLayout implements Layout {
-    static final String MAGIC = "ARROW1";
+    private static final String MAGIC = "ARROW1";
 
     /** The footer's length, then the magic again. */
     private static final int TAIL_BYTES = Integer.BYTES + MAGIC.length();
@@ -49,6 +49,11 @@ final class FileLayout implements Layout {
         }
     }
 
+    static boolean mayStartWith(ByteBuffer head) {
+        String text = Signatures.text(head);
+        return !text.isEmpty() && (text.startsWith(MAGIC) || MAGIC.startsWith(text));
+    }
+
     private static long[] positions(int count, IntFunction<Block> blocks, long end) throws Refusal {
         long[] positions = new long[count];
         for (int i = 0; i < count; i++) {
@@ -78,7 +83,7 @@ final class FileLayout implements Layout {
     }
 
     @Override
-    public @Nullable Header batch(int index) throws IOException, Refusal {
+    public @Nullable Header batch(int index, Dictionaries state) throws IOException, Refusal {
         return index < batches.length ? messages.expect(batches[index], false) : null;
     }
 

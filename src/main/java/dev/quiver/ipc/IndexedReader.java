@@ -14,6 +14,9 @@ import org.apache.arrow.vector.types.pojo.Schema;
  *
  * <p>Loading releases the previous batch first, so one batch is held at a time. After a load that failed the vectors are
  * empty, and the same or another batch may be tried.
+ *
+ * <p>The stream format from a pipe, an {@code InputStream} or a plain channel is read once, forwards. There a batch can
+ * be skipped but not loaded again, and a failure in the framing or in a dictionary is final.
  */
 public final class IndexedReader extends ArrowReader {
     private final String name;
@@ -68,14 +71,18 @@ public final class IndexedReader extends ArrowReader {
     /** A file's dictionaries can be looked up before its first batch, as with Arrow's own reader. */
     private void loadFirstDictionaries() throws IOException, Refusal {
         try {
-            bytesRead = dictionaryState.moveTo(0);
+            dictionaryState.moveTo(0);
         } catch (Throwable e) {
             close(false);
             throw e;
         }
     }
 
-    /** Returns the number of record batches. In the stream format, the first call reads the header of each. */
+    /**
+     * Returns the number of record batches. In the stream format, the first call reads the header of each.
+     *
+     * @throws ArrowFormatException if the input is read forwards, and its end has not been reached
+     */
     public int batchCount() throws IOException {
         requireOpen();
         try {
@@ -106,11 +113,11 @@ public final class IndexedReader extends ArrowReader {
         requireOpen();
         root.clear();
         try {
-            Header header = layout.batch(index);
+            Header header = layout.batch(index, dictionaryState);
             if (header == null) {
                 return false;
             }
-            bytesRead += dictionaryState.moveTo(header.bodyPosition - 1);
+            dictionaryState.moveTo(header.bodyPosition - 1);
             fill(header);
             bytesRead += header.bodyBytes;
             nextIndex = index + 1;
@@ -138,7 +145,7 @@ public final class IndexedReader extends ArrowReader {
     /** Returns the stored size of the bodies of all batches and dictionaries loaded so far. */
     @Override
     public long bytesRead() {
-        return bytesRead;
+        return bytesRead + dictionaryState.bytesRead();
     }
 
     @Override

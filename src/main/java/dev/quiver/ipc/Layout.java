@@ -10,27 +10,28 @@ import org.jspecify.annotations.Nullable;
 interface Layout {
     /** Tells the format by the first bytes, and reads the schema. */
     static Layout of(Messages messages, BufferAllocator allocator) throws IOException, Refusal {
-        if (messages.size() == 0) {
+        // No more than the shortest stream has.
+        ByteBuffer first = messages.head(Long.BYTES);
+        if (!first.hasRemaining()) {
             throw new Refusal("is empty (0 bytes). Check that its writer finished and closed it.");
         }
-        ByteBuffer first = messages.read(0, (int) Math.min(Signatures.HEAD_BYTES, messages.size()));
-        String head = Signatures.text(first);
-        if (head.startsWith(FileLayout.MAGIC) || FileLayout.MAGIC.startsWith(head)) {
+        if (FileLayout.mayStartWith(first)) {
             return new FileLayout(messages, allocator);
         }
         if (StreamLayout.mayStartWith(first, messages.size())) {
-            return new StreamLayout(messages, allocator);
+            StreamLayout.Start start = StreamLayout.start(messages, allocator);
+            return messages.isForwardOnly() ? new ForwardLayout(messages, start) : new StreamLayout(messages, start);
         }
-        throw Signatures.notArrow(head);
+        throw Signatures.notArrow(Signatures.text(messages.head(Signatures.HEAD_BYTES)));
     }
 
     Schema schema();
 
     int batchCount() throws IOException, Refusal;
 
-    /** Returns null past the last batch. */
+    /** Returns null past the last batch. A layout that cannot come back to a dictionary gives it to {@code state} now. */
     @Nullable
-    Header batch(int index) throws IOException, Refusal;
+    Header batch(int index, Dictionaries state) throws IOException, Refusal;
 
     /** Returns how many dictionary messages, from the first on, apply to the batch at {@code position}. */
     int dictionariesAt(long position);

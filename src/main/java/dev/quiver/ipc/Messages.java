@@ -7,7 +7,8 @@ import org.apache.arrow.flatbuf.Message;
 import org.apache.arrow.vector.ipc.message.MessageSerializer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the framing and metadata of messages, and checks their lengths against the input before trusting them. */
+/** Reads the framing and metadata of messages, and checks their lengths against the input before trusting them.
+ * Where the input's size is unknown, it takes memory for them only as their bytes arrive. */
 final class Messages {
     /** The continuation marker and the length. Streams from before Arrow 0.15 have the length alone. */
     private static final int PREFIX_BYTES = 8;
@@ -18,7 +19,10 @@ final class Messages {
     private final Source source;
     private final long size;
     private ByteBuffer bytes = ByteBuffer.allocate(0);
-    /** One batch's metadata are usually as long as the last one's, so a single read fetches prefix and all. */
+    /**
+     * One batch's metadata are usually as long as the last one's, so a single read fetches prefix and all. A source that
+     * is read forwards is never asked for such a guess, which could wait for bytes that are not coming.
+     */
     private int expectedBytes = PREFIX_BYTES;
 
     Messages(Source source) throws IOException {
@@ -28,6 +32,19 @@ final class Messages {
 
     long size() {
         return size;
+    }
+
+    boolean isForwardOnly() {
+        return size == Source.UNKNOWN_SIZE;
+    }
+
+    /** Returns the first {@code bytes} bytes of the input, or all of a shorter one. */
+    ByteBuffer head(int bytes) throws IOException, Refusal {
+        return read(0, present(0, bytes));
+    }
+
+    private int present(long position, int bytes) throws IOException, Refusal {
+        return source.peek(position, (int) Math.min(bytes, size - position));
     }
 
     /** Returns the message that an index places at {@code position}. */
@@ -67,13 +84,17 @@ final class Messages {
      */
     @Nullable
     ByteBuffer metadata(long position) throws IOException, Refusal {
-        if (position == size) {
+        if (present(position, Integer.BYTES) == 0) {
             return null;
         }
         require(position, Integer.BYTES, "the message");
-        ByteBuffer metadata = read(position, (int) Math.min(expectedBytes, size - position));
+        ByteBuffer metadata = read(position, isForwardOnly() ? Integer.BYTES : present(position, expectedBytes));
         int prefixBytes = metadata.getInt(0) == MessageSerializer.IPC_CONTINUATION_TOKEN ? PREFIX_BYTES : Integer.BYTES;
         require(position, prefixBytes, "the message");
+        if (prefixBytes > metadata.limit()) {
+            source.peek(position, prefixBytes);
+            metadata = read(position, prefixBytes);
+        }
         int length = metadata.getInt(prefixBytes - Integer.BYTES);
         if (length == 0) {
             return null;
@@ -100,23 +121,27 @@ final class Messages {
 
     /** Returns a range of the input that the caller has checked. The buffer is valid until the next call. */
     ByteBuffer read(long position, int length) throws IOException, Refusal {
-        if (length > bytes.capacity()) {
-            try {
-                bytes = ByteBuffer.allocate(length).order(ByteOrder.LITTLE_ENDIAN);
-            } catch (OutOfMemoryError e) {
-                throw new Refusal(
-                        "has " + length + " bytes of metadata, more than the Java heap holds. Raise -Xmx.", e);
-            }
-        }
         bytes.clear();
         for (int done = 0; done < length; done += READ_BYTES) {
-            source.read(position + done, bytes.limit(Math.min(length, done + READ_BYTES)));
+            int end = Math.min(length, done + READ_BYTES);
+            if (end > bytes.capacity()) {
+                grow(isForwardOnly() ? Math.min(length, 2 * end) : length, length);
+            }
+            source.read(position + done, bytes.limit(end));
         }
         return bytes.flip();
     }
 
+    private void grow(int capacity, int length) throws Refusal {
+        try {
+            bytes = ByteBuffer.allocate(capacity).order(ByteOrder.LITTLE_ENDIAN).put(bytes.flip());
+        } catch (OutOfMemoryError e) {
+            throw new Refusal("has " + length + " bytes of metadata, more than the Java heap holds. Raise -Xmx.", e);
+        }
+    }
+
     private void require(long position, long length, String what) throws Refusal {
-        if (length > size - position) {
+        if (length > size - position && !isForwardOnly()) {
             throw Refusal.truncated(length + " bytes are needed for " + what + " at byte " + position
                     + ", but it ends at byte " + size);
         }

@@ -21,13 +21,20 @@ final class StreamLayout implements Layout {
     private final Positions dictionaries = new Positions();
     private long unexplored;
 
-    StreamLayout(Messages messages, BufferAllocator allocator) throws IOException, Refusal {
+    /** A stream's schema, and the position of the message after it. */
+    record Start(Schema schema, long end) {}
+
+    StreamLayout(Messages messages, Start start) {
         this.messages = messages;
+        schema = start.schema();
+        unexplored = start.end();
+    }
+
+    static Start start(Messages messages, BufferAllocator allocator) throws IOException, Refusal {
         ByteBuffer metadata = messages.metadata(0);
         if (metadata == null) {
             throw new Refusal("is an empty Arrow stream that ends before its schema. Write it again.");
         }
-        unexplored = metadata.limit();
         try {
             Message message = Message.getRootAsMessage(metadata);
             if (message.headerType() != MessageHeader.Schema) {
@@ -35,8 +42,9 @@ final class StreamLayout implements Layout {
                         + " Write it with an Arrow stream or file writer.");
             }
             Schemas.requireVersion(message.version());
-            schema = Schemas.convert(
+            Schema schema = Schemas.convert(
                     (org.apache.arrow.flatbuf.Schema) message.header(new org.apache.arrow.flatbuf.Schema()), allocator);
+            return new Start(schema, metadata.limit());
         } catch (RuntimeException e) {
             throw new Refusal("is corrupt or not Arrow IPC: its schema is malformed. Copy or write it again.", e);
         }
@@ -62,12 +70,16 @@ final class StreamLayout implements Layout {
 
     @Override
     public int batchCount() throws IOException, Refusal {
-        batch(Integer.MAX_VALUE);
+        find(Integer.MAX_VALUE);
         return batches.count;
     }
 
     @Override
-    public @Nullable Header batch(int index) throws IOException, Refusal {
+    public @Nullable Header batch(int index, Dictionaries state) throws IOException, Refusal {
+        return find(index);
+    }
+
+    private @Nullable Header find(int index) throws IOException, Refusal {
         if (index < batches.count) {
             return messages.expect(batches.values[index], false);
         }

@@ -20,7 +20,6 @@ import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class BadInputTest {
     @TempDir
@@ -30,15 +29,6 @@ class BadInputTest {
     void aMissingFileOrADirectoryIsNamed() {
         assertRefused(folder.resolve("absent.arrow"), "absent.arrow does not exist");
         assertRefused(folder, "is a directory");
-    }
-
-    @Test
-    @EnabledOnOs(OS.LINUX)
-    void aPipeIsRefusedWithoutWaitingForAWriter() throws Exception {
-        Path pipe = folder.resolve("pipe");
-        assertThat(new ProcessBuilder("mkfifo", pipe.toString()).start().waitFor())
-                .isZero();
-        assertRefused(pipe, "is a pipe");
     }
 
     @Test
@@ -70,13 +60,18 @@ class BadInputTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"everyday/dict_deltas.arrow", "everyday/dict_deltas.arrows"})
-    void aCutAnywhereButBetweenMessagesIsCalledTruncation(String name) throws IOException {
+    @CsvSource({
+        "everyday/dict_deltas.arrow, OPEN",
+        "everyday/dict_deltas.arrows, OPEN",
+        "everyday/dict_deltas.arrow, STREAM",
+        "everyday/dict_deltas.arrows, STREAM"
+    })
+    void aCutAnywhereButBetweenMessagesIsCalledTruncation(String name, Mode mode) throws IOException {
         byte[] whole = Files.readAllBytes(Samples.path(name));
         int readable = 0;
         for (int length = 1; length < whole.length; length++) {
             try {
-                Mode.OPEN.read(Files.write(folder.resolve("cut" + length), Arrays.copyOf(whole, length)));
+                mode.read(Files.write(folder.resolve("cut" + length), Arrays.copyOf(whole, length)));
                 readable++;
             } catch (ArrowFormatException e) {
                 assertThat(e).hasMessageContaining(" is truncated: ");

@@ -12,12 +12,14 @@ import org.apache.commons.compress.utils.SeekableInMemoryByteChannel;
 enum Mode {
     OPEN,
     CHANNEL,
-    MAP;
+    MAP,
+    STREAM;
 
     IndexedReader open(Path file, BufferAllocator allocator) throws IOException {
         return switch (this) {
             case OPEN -> ArrowFiles.open(file, allocator);
             case CHANNEL -> ArrowFiles.open(new SeekableInMemoryByteChannel(Files.readAllBytes(file)), allocator);
+            case STREAM -> ArrowFiles.open(new Trickle(Files.readAllBytes(file)), allocator);
             case MAP -> ArrowFiles.map(file, allocator);
         };
     }

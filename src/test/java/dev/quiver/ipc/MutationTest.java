@@ -14,7 +14,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A damaged file is either read, with every value within reach, or refused in one line. Copying and mapping agree. */
+/** A damaged file is either read, with every value within reach, or refused in one line. All ways to read it agree. */
 class MutationTest {
     /** Raise it to search further; the first rounds stay the same. */
     private static final int ROUNDS = Integer.getInteger("test.mutations", 300);
@@ -53,9 +53,16 @@ class MutationTest {
             Path file = Files.write(folder.resolve("mutant" + round), mutate(original, random));
             Object copied = outcome(Mode.OPEN, file);
             assertThat(outcome(Mode.MAP, file)).as(file.toString()).isEqualTo(copied);
+            // The file format would only be copied to a file again.
+            Object streamed = name.endsWith(".arrows") ? outcome(Mode.STREAM, file) : copied;
             if (copied instanceof String message) {
+                // Without a size to hold a length against, the cause may be worded otherwise.
+                assertThat(streamed).as(file.toString()).isInstanceOf(String.class);
                 assertThat(message).startsWith(file + " ").hasLineCount(1);
                 refusals++;
+            } else if (!(streamed instanceof String refusal && refusal.contains("dictionary"))) {
+                // Only reading forwards loads a dictionary that no batch follows.
+                assertThat(streamed).as(file.toString()).isEqualTo(copied);
             }
             Files.delete(file);
         }

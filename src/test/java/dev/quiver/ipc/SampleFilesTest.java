@@ -51,7 +51,8 @@ class SampleFilesTest {
                 } else {
                     assertThatThrownBy(() -> mode.read(file), row[0])
                             .isInstanceOf(ArrowFormatException.class)
-                            .hasMessageStartingWith((mode == Mode.CHANNEL ? "The input" : file) + CAUSES.get(row[3]));
+                            .hasMessageStartingWith((mode == Mode.CHANNEL || mode == Mode.STREAM ? "The input" : file)
+                                    + CAUSES.get(row[3]));
                 }
             }
         }
@@ -102,7 +103,7 @@ class SampleFilesTest {
     void runningOutOfMemoryAtAnyAllocationLeaksNothing(String name) throws IOException {
         Path file = Samples.path(name);
         List<List<String>> expected = Mode.OPEN.read(file);
-        for (Mode mode : List.of(Mode.OPEN, Mode.MAP)) {
+        for (Mode mode : List.of(Mode.OPEN, Mode.MAP, Mode.STREAM)) {
             int failures = 0;
             for (long limit = 0; ; failures++) {
                 try {
