@@ -2,6 +2,7 @@ package dev.quiver.ipc;
 
 import dev.quiver.internal.os.MappableFile;
 import dev.quiver.internal.os.MappableFile.Mapping;
+import dev.quiver.internal.os.Usage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -15,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A window lends each byte once. A batch that is loaded again gets a new window, and so the file's values, whatever
  * was written to its vectors before.
+ *
+ * <p>While {@link MappingCost} finds that mapping is the slower way, bodies are read into one block of our own and lent
+ * out from there. They stay out of the pool like mapped ones, and while the program keeps one, the next are mapped.
  */
 final class MappedSource implements Source {
     /** Spreads the cost of mapping over many small batches, yet one retained vector pins little. */
@@ -22,6 +26,8 @@ final class MappedSource implements Source {
 
     private final ChannelSource channel;
     private final MappableFile file;
+    private final MappingCost cost = new MappingCost(() -> Usage.ofThread().minorFaults());
+    private @Nullable Mapping block;
     private @Nullable Mapping window;
     private long lentUpTo;
 
@@ -50,6 +56,27 @@ final class MappedSource implements Source {
         if (length == 0) {
             return allocator.getEmpty();
         }
+        boolean blockIsFree = block == null || !block.isLent();
+        return blockIsFree && cost.prefersCopy(length)
+                ? copied(position, length, allocator)
+                : mapped(position, length, allocator);
+    }
+
+    private ArrowBuf copied(long position, long length, BufferAllocator allocator) throws IOException, Refusal {
+        if (block == null) {
+            block = file.mapBlank(MappingCost.LARGEST_COPY_BYTES);
+        }
+        ArrowBuf body = block.lend(0, length, allocator);
+        try {
+            read(position, body, 0, length);
+            return body;
+        } catch (Throwable e) {
+            body.close();
+            throw e;
+        }
+    }
+
+    private ArrowBuf mapped(long position, long length, BufferAllocator allocator) throws IOException, Refusal {
         long size = size();
         if (length > size - position) {
             throw Refusal.truncated("it shrank while it was being read");
@@ -74,6 +101,9 @@ final class MappedSource implements Source {
     @Override
     public void close() throws IOException {
         dropWindow();
+        if (block != null) {
+            block.release();
+        }
         file.close();
         channel.close();
     }

@@ -174,6 +174,31 @@ class MappingTest {
     }
 
     @Test
+    void batchesThatFaultTooOftenShareOneBlockUntilOneIsKept() throws IOException {
+        Path small = Samples.ints(folder.resolve("small.arrow"), 100, ROWS);
+        try (IndexedReader reader = ArrowFiles.map(small, allocator);
+                IntVector kept = new IntVector("kept", allocator)) {
+            // Writing faults on every page, however the file is cached.
+            for (int batch = 0; batch < 80; batch++) {
+                reader.loadNextBatch();
+                assertThat(ints(reader).get(ROWS - 1)).isEqualTo((batch + 1) * ROWS - 1);
+                ints(reader).getDataBuffer().setZero(0, ROWS * Integer.BYTES);
+            }
+            long block = ints(reader).getDataBufferAddress();
+            long before = reader.bytesRead();
+            reader.loadBatch(79);
+            assertThat(ints(reader).getDataBufferAddress()).isEqualTo(block);
+            assertThat(allocator.getAllocatedMemory()).isEqualTo(reader.bytesRead() - before);
+
+            ints(reader).makeTransferPair(kept).transfer();
+            reader.loadNextBatch();
+            assertThat(ints(reader).get(0)).isEqualTo(80 * ROWS);
+            reader.close(true);
+            assertThat(kept.get(0)).isEqualTo(79 * ROWS);
+        }
+    }
+
+    @Test
     void aFileThatCannotBeMappedIsCopied() throws IOException {
         try (FileSystem zip = FileSystems.newFileSystem(folder.resolve("a.zip"), Map.of("create", "true"))) {
             Path inside = Files.copy(file, zip.getPath("ints.arrow"));

@@ -61,14 +61,23 @@ public final class MappableFile implements AutoCloseable {
     public Mapping map(long position, long length) throws IOException {
         long start = position & -ALIGNMENT_BYTES;
         long end = position + length;
-        long address = Libc.mmap(0, end - start, Libc.PROT_READ | Libc.PROT_WRITE, MAP_FLAGS, descriptor, start);
+        return new Mapping(mmap(end - start, MAP_FLAGS, descriptor, start), start, end);
+    }
+
+    /** Maps blank memory to copy parts of the file into, with positions from 0. The caller holds one reference. */
+    public Mapping mapBlank(long length) throws IOException {
+        return new Mapping(mmap(length, MAP_FLAGS | Libc.MAP_ANONYMOUS, -1, 0), 0, length);
+    }
+
+    private long mmap(long length, int flags, int file, long position) throws IOException {
+        long address = Libc.mmap(0, length, Libc.PROT_READ | Libc.PROT_WRITE, flags, file, position);
         if (address == Libc.MAP_FAILED) {
             throw new IOException(
                     path + " cannot be mapped (" + Libc.lastError("mmap").getMessage() + "). Use ArrowFiles.open.");
         }
         // What is not cached yet is then read in huge pages, which map in a tenth of the faults. It is only advice.
-        Libc.madvise(address, end - start, MADV_HUGEPAGE);
-        return new Mapping(address, start, end);
+        Libc.madvise(address, length, MADV_HUGEPAGE);
+        return address;
     }
 
     /** Closes the file, which must happen once only. Its mappings live on. */
@@ -93,6 +102,11 @@ public final class MappableFile implements AutoCloseable {
         /** Returns the position in the file at which the mapping ends. */
         public long end() {
             return end;
+        }
+
+        /** Returns whether any buffer that it lent is still referenced. For the maker to ask. */
+        public boolean isLent() {
+            return references.get() > 1;
         }
 
         /** Returns a range of the file as a buffer that {@code allocator} accounts for. */
