@@ -3,19 +3,19 @@ package dev.quiver.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.quiver.SettingsException;
-import dev.quiver.bench.cli.BadInputException;
-import dev.quiver.bench.compare.CompareCommand;
-import dev.quiver.bench.doctor.DoctorCommand;
-import dev.quiver.bench.inspect.InspectCommand;
-import dev.quiver.bench.jmh.JmhCommand;
-import dev.quiver.bench.launch.RunCommand;
-import dev.quiver.bench.replay.ReplayCommand;
+import dev.quiver.bench.command.CompareCommand;
+import dev.quiver.bench.command.InspectCommand;
+import dev.quiver.bench.command.JmhCommand;
+import dev.quiver.bench.command.ReplayCommand;
+import dev.quiver.bench.command.ReportCommand;
+import dev.quiver.bench.command.RunCommand;
+import dev.quiver.bench.command.StudyCommand;
+import dev.quiver.bench.command.SweepCommand;
+import dev.quiver.bench.command.doctor.DoctorCommand;
+import dev.quiver.bench.measure.Cleanup;
+import dev.quiver.bench.measure.Progress;
+import dev.quiver.bench.report.BadInputException;
 import dev.quiver.bench.report.Environment;
-import dev.quiver.bench.report.ReportCommand;
-import dev.quiver.bench.runner.Cleanup;
-import dev.quiver.bench.runner.Progress;
-import dev.quiver.bench.study.StudyCommand;
-import dev.quiver.bench.sweep.SweepCommand;
 import dev.quiver.ipc.ArrowFormatException;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -113,10 +113,17 @@ public final class Main {
         Optional<String> badInput = badInput(e);
         // After Ctrl-C, an error is only the echo of killed children and deleted files.
         if (!Cleanup.interrupted()) {
-            Progress.say(badInput.orElse(
-                    "quiver failed: " + e + (e instanceof IOException ? "" : " (--stack-trace shows where)")));
+            Progress.say(badInput.orElse("quiver failed: " + cause(e)));
         }
         return badInput.isPresent() ? CommandLine.ExitCode.USAGE : CommandLine.ExitCode.SOFTWARE;
+    }
+
+    /** A plain IOException has its message alone to tell; the name of any other says something too. */
+    private static String cause(Throwable e) {
+        if (e.getClass() == IOException.class) {
+            return String.valueOf(e.getMessage());
+        }
+        return e + (e instanceof IOException ? "" : " (--stack-trace shows where)");
     }
 
     private static Optional<String> badInput(Throwable e) {

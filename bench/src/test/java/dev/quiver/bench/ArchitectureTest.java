@@ -1,5 +1,7 @@
 package dev.quiver.bench;
 
+import static com.tngtech.archunit.base.DescribedPredicate.alwaysTrue;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
@@ -8,11 +10,14 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.quiver.PoolStatistics;
+import dev.quiver.SettingsException;
 import dev.quiver.internal.PoolManager;
 import org.apache.arrow.memory.AllocationManager;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The directions between packages. It lives here because this module sees the core, the pools and tracing at once. */
 class ArchitectureTest {
@@ -28,7 +33,10 @@ class ArchitectureTest {
         "dev.quiver.internal.., dev.quiver.ipc.. dev.quiver.column.. dev.quiver.pools.. dev.quiver.tracing..",
         "dev.quiver.pools.., org.apache.arrow.. dev.quiver.tracing.. dev.quiver.bench..",
         "dev.quiver.tracing.., dev.quiver.pools.. dev.quiver.bench.. io.netty..",
-        "dev.quiver.bench.runner.., dev.quiver.bench.study.. dev.quiver.bench.compare.. dev.quiver.bench.sweep.."
+        "dev.quiver.bench.study.., dev.quiver.bench.command..",
+        "dev.quiver.bench.job.., dev.quiver.bench.command.. dev.quiver.bench.study..",
+        "dev.quiver.bench.measure.., dev.quiver.bench.command.. dev.quiver.bench.study.. dev.quiver.bench.job..",
+        "dev.quiver.bench.report.., dev.quiver.bench.command.. dev.quiver.bench.study.. dev.quiver.bench.job.. dev.quiver.bench.measure.."
     })
     void aPackageKeepsOffThoseAboveIt(String lower, String higher) {
         noClasses()
@@ -74,11 +82,16 @@ class ArchitectureTest {
                 .check(QUIVER);
     }
 
-    @Test
-    void poolsFormNoCycle() {
-        slices().matching("dev.quiver.pools.internal.(*)..")
+    /** The core's two value types are released in its top package, and every package of it uses them. */
+    @ParameterizedTest
+    @ValueSource(strings = {"src", "pools", "testkit", "tracing", "agent", "bench"})
+    void noModuleHasAPackageCycle(String module) {
+        JavaClasses classes =
+                new ClassFileImporter().importPath(Cli.ROOT.resolve(module).resolve("target/classes"));
+        slices().matching("dev.(**)")
                 .should()
                 .beFreeOfCycles()
-                .check(QUIVER);
+                .ignoreDependency(alwaysTrue(), belongToAnyOf(PoolStatistics.class, SettingsException.class))
+                .check(classes);
     }
 }

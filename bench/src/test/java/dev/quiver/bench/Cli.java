@@ -17,6 +17,10 @@ public record Cli(int exitCode, String out, String err) {
     /** The checkout. */
     public static final Path ROOT = Path.of(System.getProperty("test.root"));
 
+    /** Saved by version 0.1.0. It must stay as it is, and stay readable. */
+    public static final Path SAVED_SWEEP =
+            ROOT.resolve("bench/src/test/resources/dev/quiver/bench/report/sweep-v1.json");
+
     /** In this JVM. */
     public static Cli run(Object... args) {
         ByteArrayOutputStream out = new ByteArrayOutputStream();

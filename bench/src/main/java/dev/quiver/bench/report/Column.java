@@ -46,6 +46,9 @@ public record Column(String key, String label, Unit unit, Role role) {
         if (value instanceof Number number && unit != Unit.TEXT) {
             return unit.show(number.doubleValue(), row.estimate(key).error());
         }
-        return value == null ? "-" : value.toString();
+        if (value instanceof Boolean flag) {
+            return flag ? "yes" : "no";
+        }
+        return Objects.toString(value, "-");
     }
 }

@@ -5,7 +5,6 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import dev.quiver.bench.cli.BadInputException;
 import java.io.CharConversionException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -34,7 +33,7 @@ public final class Json {
         return MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(report) + "\n";
     }
 
-    static Report read(Path file) throws IOException {
+    public static Report read(Path file) throws IOException {
         String advice = " Save one with: quiver compare --format json > run.json";
         if (Files.isDirectory(file)) {
             throw new BadInputException(file + " is a folder, not a saved result." + advice);

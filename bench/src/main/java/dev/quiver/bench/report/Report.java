@@ -1,8 +1,6 @@
 package dev.quiver.bench.report;
 
-import dev.quiver.bench.runner.Cleanup;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -91,7 +89,11 @@ public record Report(
         }
 
         public Builder columns(Column... more) {
-            Collections.addAll(columns, more);
+            return columns(List.of(more));
+        }
+
+        public Builder columns(List<Column> more) {
+            columns.addAll(more);
             return this;
         }
 
@@ -121,22 +123,13 @@ public record Report(
         }
 
         public Report build() {
-            if (Cleanup.interrupted()) {
-                notes.add("Interrupted: these are the measurements that had finished.");
-            }
+            return build(Environment.describe());
+        }
+
+        public Report build(Map<String, Object> facts) {
+
             return new Report(
-                    FORMAT_VERSION,
-                    kind,
-                    title,
-                    "",
-                    input,
-                    Environment.describe(),
-                    results,
-                    conclusion,
-                    notes,
-                    columns,
-                    tables,
-                    charts);
+                    FORMAT_VERSION, kind, title, "", input, facts, results, conclusion, notes, columns, tables, charts);
         }
     }
 }

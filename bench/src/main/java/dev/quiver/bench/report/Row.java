@@ -2,7 +2,6 @@ package dev.quiver.bench.report;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
-import dev.quiver.bench.runner.Estimate;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -13,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** One result: named values in the order they were put. A number that is not finite is stored as null. */
 public final class Row {
     /** The field that says why there are no figures. */
-    static final String ERROR = "error";
+    public static final String ERROR = "error";
 
     /** The field that says how many processes the intervals are over. */
     public static final String FORKS = "forks";
@@ -34,6 +33,11 @@ public final class Row {
         }
         fields.put(key, value instanceof Double number && !Double.isFinite(number) ? null : value);
         return this;
+    }
+
+    /** Puts a whole number, or null for NaN. */
+    public Row putRounded(String key, double value) {
+        return put(key, Double.isNaN(value) ? null : Math.round(value));
     }
 
     public Row putAll(Row other) {

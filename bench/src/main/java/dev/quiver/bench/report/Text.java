@@ -31,7 +31,7 @@ public final class Text {
     }
 
     /** A value of the input or the environment, as people see it. */
-    static String fact(String key, @Nullable Object value) {
+    public static String fact(String key, @Nullable Object value) {
         if (value instanceof Number number && key.toLowerCase(Locale.ROOT).endsWith("bytes")) {
             return Unit.BYTES.show(number.doubleValue());
         }
@@ -41,7 +41,7 @@ public final class Text {
     }
 
     /** Turns the key {@code rowsPerBatch} into "rows per batch", and {@code memoryBytes} into "memory". */
-    static String words(String key) {
+    public static String words(String key) {
         return key.replaceAll("(?<=.)Bytes$", "")
                 .replaceAll("(?<=[a-z0-9])(?=[A-Z])", " ")
                 .toLowerCase(Locale.ROOT);

@@ -1,17 +1,23 @@
 package dev.quiver.bench.study;
 
+import dev.quiver.bench.measure.Contender;
+import dev.quiver.bench.measure.Grid;
+import dev.quiver.bench.measure.Ranking;
+import dev.quiver.bench.measure.Results;
 import dev.quiver.bench.report.Column;
-import dev.quiver.bench.report.Ranking;
+import dev.quiver.bench.report.Estimate;
+import dev.quiver.bench.report.Report;
 import dev.quiver.bench.report.Row;
 import dev.quiver.bench.report.Table;
 import dev.quiver.bench.report.Unit;
-import dev.quiver.bench.runner.Estimate;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A published claim, its figure beside ours, and whether the effect still shows. */
 public record Finding(String claim, String published, String measured, Verdict verdict) {
+    private static final String TABLE = "findings";
     private static final Column RATIO = Column.of("ratio", "Ratio", Unit.RATIO);
 
     /**
@@ -22,8 +28,7 @@ public record Finding(String claim, String published, String measured, Verdict v
      */
     public static Finding ofRatio(
             String claim, String published, double publishedRatio, Column figure, Row better, Row worse) {
-        Ranking ranking =
-                Ranking.of(List.of(better, worse), figure.key(), figure.role() == Column.Role.HIGHER_IS_BETTER);
+        Ranking ranking = Ranking.of(List.of(better, worse), figure);
         if (ranking.rows().size() < 2) {
             return notMeasured(claim, published);
         }
@@ -40,6 +45,21 @@ public record Finding(String claim, String published, String measured, Verdict v
         return new Finding(claim, published, RATIO.show(new Row().put(RATIO.key(), ratio)), verdict);
     }
 
+    /** Judges each other allocator's row against the baseline's at the same point. */
+    static List<Finding> against(
+            String baseline, Grid grid, Results results, String published, double publishedRatio, Column figure) {
+        return grid.points().stream()
+                .filter(point -> !point.is(Contender.KNOB, baseline))
+                .map(point -> ofRatio(
+                        grid.about(point.get(Contender.KNOB) + " over " + baseline, point),
+                        published,
+                        publishedRatio,
+                        figure,
+                        results.at(point),
+                        results.at(point.with(Contender.KNOB, baseline))))
+                .toList();
+    }
+
     public static Finding notMeasured(String claim, String published) {
         return new Finding(claim, published, "-", Verdict.NOT_MEASURED);
     }
@@ -52,11 +72,21 @@ public record Finding(String claim, String published, String measured, Verdict v
                 : this;
     }
 
-    String line() {
-        return claim + ": published " + published + ", here " + measured + "; " + verdict.words() + ".";
+    /** Ends a study's report. */
+    static void conclude(Report.Builder report, List<Finding> findings) {
+        report.table(table(findings)).conclude(summary(findings));
     }
 
-    static Table table(List<Finding> findings) {
+    /** A report's findings as sentences. */
+    public static Stream<String> lines(Report report) {
+        return report.tables().stream()
+                .filter(table -> table.name().equals(TABLE))
+                .flatMap(table -> table.rows().stream())
+                .map(row -> row.text("claim") + ": published " + row.text("published") + ", here "
+                        + row.text("measured") + "; " + row.text("verdict") + ".");
+    }
+
+    private static Table table(List<Finding> findings) {
         List<Column> columns = List.of(
                 Column.key("claim", "Finding"),
                 Column.of("published", "Published", Unit.TEXT),
@@ -69,10 +99,10 @@ public record Finding(String claim, String published, String measured, Verdict v
                         .put("measured", finding.measured)
                         .put("verdict", finding.verdict.words()))
                 .toList();
-        return new Table("findings", "Published findings beside ours", columns, rows, true);
+        return new Table(TABLE, "Published findings beside ours", columns, rows, true);
     }
 
-    static String summary(List<Finding> findings) {
+    private static String summary(List<Finding> findings) {
         if (findings.isEmpty()) {
             return "Nothing that was measured bears on the published finding.";
         }

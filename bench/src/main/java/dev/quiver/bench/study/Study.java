@@ -1,56 +1,57 @@
 package dev.quiver.bench.study;
 
-import dev.quiver.bench.cli.EffortOptions;
-import dev.quiver.bench.cli.OutputOptions;
-import dev.quiver.bench.report.Format;
+import dev.quiver.bench.measure.Knob;
+import dev.quiver.bench.measure.Request;
+import dev.quiver.bench.report.BadInputException;
 import dev.quiver.bench.report.Report;
-import dev.quiver.bench.runner.Effort;
-import dev.quiver.bench.runner.Progress;
+import dev.quiver.bench.report.Unit;
 import java.io.IOException;
 import java.util.List;
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
 
-/**
- * One published experiment, repeated. A study is a subcommand of {@link StudyCommand}: its {@code @Command} gives its
- * name and the question that it answers, and its own options are its knobs.
- */
-public abstract class Study implements Callable<Integer> {
-    @Mixin
-    protected EffortOptions effort;
+/** One published experiment, repeated: a grid over a job, and a verdict. */
+public abstract class Study {
+    public final String name;
+    public final String question;
 
-    @Mixin
-    private OutputOptions output;
+    /** What its help says after the flags. */
+    public final String footer;
 
-    @Spec
-    protected CommandSpec spec;
+    /** Its flags, beside those for allocators, effort and output. */
+    public final List<Knob<?>> knobs;
 
-    /** Measures, adds the columns, rows and charts to the report, and returns a finding for each published claim. */
-    protected abstract List<Finding> run(Report.Builder report) throws IOException, InterruptedException;
-
-    /** How long to measure, which the report is told too. */
-    protected final Effort chooseEffort(Report.Builder report, Effort full, Effort quick) {
-        Effort chosen = effort.choose(full, quick);
-        chosen.describe(report);
-        return chosen;
+    Study(String name, String question, String footer, List<Knob<?>> knobs) {
+        this.name = name;
+        this.question = question;
+        this.footer = footer;
+        this.knobs = knobs;
     }
 
-    /** Exits with 1 if any measurement failed, after printing the others. */
-    @Override
-    public Integer call() throws IOException, InterruptedException {
-        Report.Builder builder =
-                Report.builder("study", spec.name() + ": " + spec.usageMessage().description()[0]);
-        List<Finding> findings = run(builder.input("study", spec.name()));
-        Report report = builder.table(Finding.table(findings))
-                .conclude(Finding.summary(findings))
-                .build();
-        output.emit(report);
-        if (output.format() == Format.CSV) {
-            // CSV has room for the measurements alone.
-            findings.forEach(finding -> Progress.say(finding.line()));
+    public static List<Study> all() {
+        return List.of(
+                new PageFaultsStudy(),
+                new BatchFootprintStudy(),
+                new ColumnReadsStudy(),
+                new PoolStudy(),
+                new TlsStudy(),
+                new RocksStudy(),
+                new FootprintStudy(),
+                new AllocationStudy());
+    }
+
+    /** Measures, adds the columns, rows and charts to the report, and {@link Finding#conclude concludes}. */
+    abstract void run(Request request, Report.Builder report) throws IOException, InterruptedException;
+
+    public final Report report(Request request) throws IOException, InterruptedException {
+        Report.Builder report = Report.builder("study", name + ": " + question).input("study", name);
+        run(request, report);
+        return report.build();
+    }
+
+    /** Refuses a study that would fill the memory or the disk. */
+    static void checkRoom(double neededBytes, long freeBytes, String where, String options) {
+        if (neededBytes > freeBytes) {
+            throw new BadInputException("This study needs about " + Unit.BYTES.show(neededBytes) + " of " + where
+                    + ", and " + Unit.BYTES.show((double) freeBytes) + " is free. Lower " + options + ".");
         }
-        return report.results().stream().anyMatch(row -> row.failure().isPresent()) ? 1 : 0;
     }
 }

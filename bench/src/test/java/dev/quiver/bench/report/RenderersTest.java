@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.quiver.bench.Cli;
 import dev.quiver.bench.Outside;
-import dev.quiver.bench.runner.Estimate;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -86,7 +85,7 @@ class RenderersTest {
     @Test
     @Tag("slow")
     void chromiumDrawsEveryChartOfflineAndRunsNoUsersText() throws Exception {
-        Report sweep = Json.read(ReportCommandTest.SAMPLE);
+        Report sweep = Json.read(Cli.SAVED_SWEEP);
         String sweepPage = drawn(sweep);
         String nastyPage = drawn(report(NASTY));
 

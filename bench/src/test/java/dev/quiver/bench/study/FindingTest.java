@@ -3,9 +3,9 @@ package dev.quiver.bench.study;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.quiver.bench.report.Column;
+import dev.quiver.bench.report.Estimate;
 import dev.quiver.bench.report.Row;
 import dev.quiver.bench.report.Unit;
-import dev.quiver.bench.runner.Estimate;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

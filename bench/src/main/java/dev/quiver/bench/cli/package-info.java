@@ -1,5 +1,0 @@
-/** Options that several commands share. */
-@NullMarked
-package dev.quiver.bench.cli;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,66 @@
+package dev.quiver.bench.command;
+
+import dev.quiver.bench.measure.Progress;
+import dev.quiver.bench.report.BadInputException;
+import dev.quiver.bench.report.Format;
+import dev.quiver.bench.report.Html;
+import dev.quiver.bench.report.Report;
+import dev.quiver.bench.report.Text;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** The {@code --format} and {@code --html} options, and the printing that they govern. */
+public final class OutputOptions {
+    @Spec(Spec.Target.MIXEE)
+    private CommandSpec spec;
+
+    @Mixin
+    private FormatOption format;
+
+    private @Nullable Path html;
+
+    /** Checked now, and not after minutes of measuring. */
+    @Option(names = "--html", paramLabel = "FILE", description = "Also write one self-contained page with charts.")
+    void html(Path file) {
+        Path folder = file.toAbsolutePath().resolveSibling("");
+        if (Files.isDirectory(file)) {
+            throw new ParameterException(spec.commandLine(), "--html " + file + " is a folder. Name a file.");
+        }
+        if (!Files.isDirectory(folder) || !Files.isWritable(Files.exists(file) ? file : folder)) {
+            throw new ParameterException(
+                    spec.commandLine(),
+                    "--html " + file + " cannot be written. Name a file in a folder that exists and is writable.");
+        }
+        html = file;
+    }
+
+    public Format format() {
+        return format.get();
+    }
+
+    /** Refuses a page that would overwrite one of the command's inputs. */
+    public void protect(Path input) throws IOException {
+        if (html != null && Files.exists(html) && Files.exists(input) && Files.isSameFile(html, input)) {
+            throw new BadInputException("--html " + html + " would overwrite the input. Name another file.");
+        }
+    }
+
+    /** Prints the report, and writes the page if one was asked for. A new report gets this command line. */
+    public void emit(Report report) throws IOException {
+        List<String> args = spec.root().commandLine().getParseResult().originalArgs();
+        Report signed = report.command().isEmpty() ? report.withCommand("./quiver " + Text.shell(args)) : report;
+        format().print(signed, System.out);
+        if (html != null) {
+            Html.write(signed, html);
+            Progress.say("Wrote " + html);
+        }
+    }
+}

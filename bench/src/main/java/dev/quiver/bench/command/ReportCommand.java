@@ -1,0 +1,62 @@
+package dev.quiver.bench.command;
+
+import dev.quiver.bench.measure.Knob;
+import dev.quiver.bench.report.BadInputException;
+import dev.quiver.bench.report.Json;
+import dev.quiver.bench.report.Report;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Draws a saved result again, or compares two. */
+@Command(name = "report", description = "Redraw a saved JSON result, or compare two.")
+public final class ReportCommand implements Callable<Integer> {
+    private static final Knob<String> PERCENT =
+            Knob.matching("--tolerance", "PERCENT", "\\d+(\\.\\d+)?%?", "a percentage such as 5 or 2.5%");
+
+    @Parameters(
+            index = "0",
+            paramLabel = "A.json",
+            description = "A result saved with --format json; of two, the baseline.")
+    private Path baseline;
+
+    @Parameters(index = "1", arity = "0..1", paramLabel = "B.json", description = "The run to compare with it.")
+    private @Nullable Path candidate;
+
+    @Option(
+            names = "--fail-on-regression",
+            description = "Exit 1 if B is worse than A beyond the noise, or a row of A failed or is missing in B.")
+    private boolean failOnRegression;
+
+    @Option(
+            names = "--tolerance",
+            paramLabel = "PERCENT",
+            description = "A change up to this is never a regression (default: 5).")
+    private String tolerance = "5";
+
+    @Mixin
+    private OutputOptions output;
+
+    @Override
+    public Integer call() throws IOException {
+        double percent = Double.parseDouble(PERCENT.parse(tolerance).replace("%", ""));
+        output.protect(baseline);
+        Report before = Json.read(baseline);
+        if (candidate == null) {
+            if (failOnRegression) {
+                throw new BadInputException("--fail-on-regression needs two results: quiver report A.json B.json");
+            }
+            output.emit(before);
+            return 0;
+        }
+        output.protect(candidate);
+        Difference difference = new Difference(before, Json.read(candidate), percent / 100);
+        output.emit(difference.report(baseline, candidate));
+        return failOnRegression && difference.regressions() > 0 ? 1 : 0;
+    }
+}

@@ -1,0 +1,80 @@
+package dev.quiver.bench.command.doctor;
+
+import static dev.quiver.internal.Units.formatBytes;
+
+import dev.quiver.internal.Units;
+import dev.quiver.internal.os.Libc;
+import dev.quiver.internal.os.SystemCallException;
+import dev.quiver.internal.os.SystemMemory;
+
+/** Maps memory the way Arena does, and asks the kernel what it really got. */
+final class TrialMapping {
+    private static final String CHECK = "Trial mapping";
+    private static final long HUGE_PAGE_BYTES = 2L << 20;
+
+    /** Enough huge pages to show fragmentation, and little enough for a tight container. */
+    static final long BYTES = 16 * HUGE_PAGE_BYTES;
+
+    private TrialMapping() {}
+
+    static Finding run(SystemMemory memory) {
+        String whyNot = memory.whyNoPageControl();
+        if (whyNot != null) {
+            return Finding.problem(
+                    CHECK,
+                    "no mmap: " + whyNot,
+                    "Arena falls back to malloc. It needs 64-bit Linux, and JNA a writable folder that is not mounted"
+                            + " noexec: set -Djna.tmpdir=FOLDER.");
+        }
+        try {
+            long mapped = memory.map(BYTES + HUGE_PAGE_BYTES);
+            try {
+                return fill(memory, Units.roundUp(mapped, HUGE_PAGE_BYTES));
+            } finally {
+                memory.unmap(mapped, BYTES + HUGE_PAGE_BYTES);
+            }
+        } catch (SystemCallException e) {
+            return Finding.problem(
+                    CHECK,
+                    formatBytes(BYTES) + " refused: " + e.getMessage(),
+                    "Check ulimit -v, vm.overcommit_memory, and that no seccomp filter forbids mmap or madvise.");
+        }
+    }
+
+    private static Finding fill(SystemMemory memory, long start) throws SystemCallException {
+        boolean hugeOn = memory.whyNoHugePages() == null;
+        if (hugeOn) {
+            memory.advise(start, BYTES, true);
+        }
+        boolean inOneCall = populate(memory, start);
+        // The kernel lists an advised range as a mapping of its own.
+        long hugeBytes = memory.hugePageBytes(address -> address == start);
+        String seen = formatBytes(BYTES) + " mapped, " + 100 * hugeBytes / BYTES + "% in huge pages";
+        if (!hugeOn) {
+            return Finding.problem(CHECK, seen, "Turn transparent huge pages on, as said above.");
+        }
+        if (hugeBytes < BYTES) {
+            return Finding.problem(
+                    CHECK,
+                    seen,
+                    "Memory is fragmented. As root: echo madvise > /sys/kernel/mm/transparent_hugepage/defrag;"
+                            + " echo 1 > /proc/sys/vm/compact_memory");
+        }
+        return inOneCall
+                ? Finding.ok(CHECK, seen)
+                : Finding.note(CHECK, seen + ", touched page by page", "Linux 5.14 and later pre-touch in one call.");
+    }
+
+    private static boolean populate(SystemMemory memory, long start) throws SystemCallException {
+        try {
+            memory.populate(start, BYTES);
+            return true;
+        } catch (SystemCallException e) {
+            if (e.errno() != Libc.EINVAL) {
+                throw e;
+            }
+            memory.touch(start, BYTES);
+            return false;
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** The {@code doctor} command. */
+@NullMarked
+package dev.quiver.bench.command.doctor;
+
+import org.jspecify.annotations.NullMarked;

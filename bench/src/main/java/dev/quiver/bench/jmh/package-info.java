@@ -1,5 +1,0 @@
-/** Plain JMH. */
-@NullMarked
-package dev.quiver.bench.jmh;
-
-import org.jspecify.annotations.NullMarked;

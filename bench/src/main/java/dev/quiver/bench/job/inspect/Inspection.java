@@ -1,0 +1,83 @@
+package dev.quiver.bench.job.inspect;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.quiver.bench.job.data.ReaderStyle;
+import dev.quiver.bench.job.data.Tally;
+import dev.quiver.bench.report.Row;
+import dev.quiver.ipc.ArrowFiles;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.dictionary.Dictionary;
+import org.apache.arrow.vector.dictionary.DictionaryProvider;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Field;
+
+/**
+ * What loading every batch of a file showed. A batch's footprint is the bytes that the allocator has out while it is
+ * loaded; the peak also counts compressed bodies, which are held while they are decompressed.
+ */
+public record Inspection(Row summary, List<Row> schema, List<Row> firstBatches) {
+    /** A screenful. The summary covers the rest, of which there may be millions. */
+    private static final int LISTED_BATCHES = 20;
+
+    public static Inspection of(Path file, BufferAllocator parent) throws IOException {
+        try (BufferAllocator allocator = parent.newChildAllocator("inspect", 0, Long.MAX_VALUE);
+                ArrowReader reader = ArrowFiles.open(file, allocator)) {
+            VectorSchemaRoot root = reader.getVectorSchemaRoot();
+            LongSummaryStatistics footprints = new LongSummaryStatistics();
+            List<Row> batches = new ArrayList<>();
+            Tally tally = new Tally(ReaderStyle.CHECKSUM);
+            long rows = 0;
+            for (long before = reader.bytesRead(); reader.loadNextBatch(); before = reader.bytesRead()) {
+                footprints.accept(allocator.getAllocatedMemory());
+                if (batches.size() < LISTED_BATCHES) {
+                    batches.add(new Row()
+                            .put("index", batches.size())
+                            .put("rows", root.getRowCount())
+                            .put("storedBytes", reader.bytesRead() - before)
+                            .put("footprintBytes", allocator.getAllocatedMemory()));
+                }
+                rows += root.getRowCount();
+                tally.add(root);
+            }
+            List<Row> schema = root.getSchema().getFields().stream()
+                    .map(field -> new Row()
+                            .put("name", field.getName())
+                            .put("type", type(field, reader))
+                            .put("nullable", field.isNullable()))
+                    .toList();
+            boolean any = footprints.getCount() > 0;
+            Row summary = new Row()
+                    .put("file", file.toString())
+                    .put("rows", rows)
+                    .put("batches", footprints.getCount())
+                    .put("columns", schema.size())
+                    .put("smallestBatchBytes", any ? footprints.getMin() : null)
+                    .put("meanBatchBytes", any ? Math.round(footprints.getAverage()) : null)
+                    .put("largestBatchBytes", any ? footprints.getMax() : null)
+                    .put("peakBytes", allocator.getPeakMemoryAllocation())
+                    .put("checksum", tally.finish(reader));
+            return new Inspection(summary, schema, batches);
+        }
+    }
+
+    /** Arrow's own text for a field shows only the index type of a dictionary. */
+    private static String type(Field field, DictionaryProvider dictionaries) {
+        if (field.getDictionary() != null) {
+            Dictionary dictionary = dictionaries.lookup(field.getDictionary().getId());
+            return "Dictionary<" + field.getType() + " -> "
+                    + type(dictionary.getVector().getField(), dictionaries) + ">";
+        }
+        return field.getChildren().isEmpty()
+                ? field.getType().toString()
+                : field.getChildren().stream()
+                        .map(child -> child.getName() + ": " + type(child, dictionaries))
+                        .collect(joining(", ", field.getType() + "<", ">"));
+    }
+}

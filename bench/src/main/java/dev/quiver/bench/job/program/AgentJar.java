@@ -1,0 +1,110 @@
+package dev.quiver.bench.job.program;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import dev.quiver.bench.report.BadInputException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.UserPrincipal;
+import java.util.Arrays;
+
+/**
+ * The agent that {@code quiver.jar} carries, as a file. It is kept in the user's cache, because a command may leave
+ * daemons behind, and each JVM that they start would fail without it.
+ */
+final class AgentJar {
+    private static final String RESOURCE = "/dev/quiver/bench/quiver-agent.jar";
+
+    private AgentJar() {}
+
+    static Path extract() throws IOException {
+        byte[] jar = read();
+        Path home = folder("HOME", Path.of(System.getProperty("user.home")));
+        Path cache = folder("XDG_CACHE_HOME", home.resolve(".cache"));
+        if (canHoldAnAgent(cache)) {
+            try {
+                return store(jar, Files.createDirectories(cache.resolve("quiver")));
+            } catch (IOException e) {
+                // A container's home is often read-only.
+            }
+        }
+        Path usual = Path.of(System.getProperty("java.io.tmpdir")).toAbsolutePath();
+        Path temporary = folder("TMPDIR", usual).toAbsolutePath();
+        temporary = canHoldAnAgent(temporary) ? temporary : usual;
+        try {
+            return store(jar, ownFolderIn(temporary));
+        } catch (IOException e) {
+            throw new BadInputException("Cannot keep the agent's jar in " + cache + " or " + temporary + " (" + e
+                    + "). Set XDG_CACHE_HOME or TMPDIR to a folder that you can write to.");
+        }
+    }
+
+    private static Path folder(String variable, Path otherwise) {
+        String value = System.getenv().getOrDefault(variable, "");
+        try {
+            return value.isEmpty() ? otherwise : Path.of(value);
+        } catch (InvalidPathException e) {
+            // This JVM's locale cannot name it.
+            return otherwise;
+        }
+    }
+
+    /**
+     * The JVM ends the path of -javaagent at the first "=", and in the C locale it knows only ASCII. A user without an
+     * account has the home "?".
+     */
+    private static boolean canHoldAnAgent(Path folder) {
+        return folder.isAbsolute()
+                && !folder.toString().contains("=")
+                && (UsersLocale.replaced().isEmpty() || US_ASCII.newEncoder().canEncode(folder.toString()));
+    }
+
+    /** The same one each time. A new temporary folder shows who the user is, and is closed to everyone else. */
+    private static Path ownFolderIn(Path shared) throws IOException {
+        Path fresh = Files.createTempDirectory(shared, "quiver");
+        try {
+            UserPrincipal user = Files.getOwner(fresh);
+            Path own = shared.resolve("quiver-" + user.getName().replaceAll("\\W", "_"));
+            try {
+                Files.move(fresh, own);
+            } catch (FileSystemException e) {
+                // It is there from another run.
+            }
+            if (!Files.isDirectory(own, NOFOLLOW_LINKS) || !Files.getOwner(own).equals(user)) {
+                throw new IOException(own + " is not a folder of yours");
+            }
+            return own;
+        } finally {
+            Files.deleteIfExists(fresh);
+        }
+    }
+
+    /** Named by content and moved into place whole, since running JVMs read their agent's jar as they go. */
+    private static Path store(byte[] jar, Path folder) throws IOException {
+        Path file = folder.resolve("quiver-agent-" + Integer.toHexString(Arrays.hashCode(jar)) + ".jar");
+        if (!Files.exists(file) || !Arrays.equals(jar, Files.readAllBytes(file))) {
+            Path partial = Files.createTempFile(folder, "partial", ".jar");
+            try {
+                Files.move(Files.write(partial, jar), file, StandardCopyOption.ATOMIC_MOVE);
+            } finally {
+                Files.deleteIfExists(partial);
+            }
+        }
+        return file.toAbsolutePath();
+    }
+
+    private static byte[] read() throws IOException {
+        try (InputStream in = AgentJar.class.getResourceAsStream(RESOURCE)) {
+            if (in == null) {
+                throw new IOException("This build of Quiver lacks the agent. Build it with mvn package.");
+            }
+            return in.readAllBytes();
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Reading a file. */
+@NullMarked
+package dev.quiver.bench.job.read;
+
+import org.jspecify.annotations.NullMarked;

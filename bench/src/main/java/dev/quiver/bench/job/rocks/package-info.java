@@ -1,0 +1,5 @@
+/** The {@code rocksdb} study. */
+@NullMarked
+package dev.quiver.bench.job.rocks;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,170 @@
+package dev.quiver.bench.measure;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.quiver.Quiver;
+import dev.quiver.QuiverAllocator;
+import dev.quiver.bench.report.BadInputException;
+import dev.quiver.bench.report.Row;
+import dev.quiver.bench.report.Unit;
+import dev.quiver.internal.Allocators;
+import dev.quiver.internal.Settings;
+import dev.quiver.internal.TraceSettings;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.management.ManagementFactory;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * An allocator as the command line names it: one of the library's with its settings, a preloaded peer, or stock Netty
+ * with its best flags.
+ *
+ * @param base the name alone
+ * @param settings what follows it, such as {@code :pages=small}
+ */
+public record Contender(String base, String settings) {
+    public static final String ARENA = "Arena";
+    public static final String NETTY_TUNED = "NettyTuned";
+
+    /** Its values are names. The comma of {@code Arena:trace=leaks,profile} starts no new one. */
+    public static final Knob<String> KNOB = Knob.of("--allocators", "A,B", Unit.TEXT, name -> name)
+            .alias("--allocator")
+            .named("allocator", "Allocator")
+            .splitAt(Stream.of(TraceSettings.Mode.values())
+                    .map(Enum::name)
+                    .collect(joining("|", "(?i),(?!\\s*(?:", ")\\s*(?:[,:]|$))")))
+            .help("Allocators, each perhaps with settings: Netty,Arena:pages=small.");
+
+    /**
+     * The first lets Netty take memory without zeroing it. The next two make chunks of 512 MiB, which it keeps and reuses
+     * for batches up to a quarter of that. The last lifts its cap, under which such chunks would leave it no arena.
+     */
+    private static final List<String> NETTY_TUNED_FLAGS = List.of(
+            "-Dio.netty.tryReflectionSetAccessible=true",
+            "-Dio.netty.allocator.pageSize=32768",
+            "-Dio.netty.allocator.maxOrder=14",
+            "-Dio.netty.maxDirectMemory=" + (1L << 40));
+
+    /** Splits a name without looking it up. */
+    public static Contender of(String name) {
+        int colon = name.indexOf(':');
+        return colon < 0
+                ? new Contender(name.strip(), "")
+                : new Contender(name.substring(0, colon).strip(), name.substring(colon));
+    }
+
+    /** Every allocator that can run here, the baselines first. */
+    public static List<String> names() {
+        List<String> names = new ArrayList<>(Quiver.allocators());
+        names.add(1, NETTY_TUNED);
+        Stream.of(Peer.values()).filter(peer -> peer.library().isPresent()).forEach(peer -> names.add(peer.label()));
+        return names;
+    }
+
+    /** Looks a name up in any letter case, among the allocators and a command's own extras, and checks its settings. */
+    public static Contender checked(String name, List<String> extras) {
+        Contender typed = of(name);
+        Set<String> known = new LinkedHashSet<>(names());
+        Stream.of(Peer.values()).map(Peer::label).forEach(known::add);
+        known.addAll(extras);
+        String base = known.stream()
+                .filter(typed.base::equalsIgnoreCase)
+                .findFirst()
+                .orElseThrow(() -> new BadInputException("Unknown allocator '" + typed.base + "'. The known ones are "
+                        + String.join(", ", known) + "."));
+        Settings.DEFAULTS.withSpec(name).withSpec(Allocators.UNSAFE).check();
+        return new Contender(base, typed.settings);
+    }
+
+    /** A row for each outcome, under its name. */
+    public static List<Row> rows(List<Outcome<Contender>> outcomes, Function<Outcome<Contender>, Row> figures) {
+        return outcomes.stream()
+                .map(outcome ->
+                        new Row().put(KNOB.key(), outcome.subject().name()).putAll(outcome.row(figures)))
+                .toList();
+    }
+
+    public boolean is(String name) {
+        return base.equalsIgnoreCase(name);
+    }
+
+    public String name() {
+        return base + settings;
+    }
+
+    /** What the library or the agent is to be told. */
+    public String spec() {
+        return manager() + settings;
+    }
+
+    /** The allocator as the library knows it. */
+    public String manager() {
+        if (is(NETTY_TUNED)) {
+            return Allocators.NETTY;
+        }
+        return Peer.named(base).isPresent() ? Allocators.UNSAFE : base;
+    }
+
+    /** Whether it is one of Arrow's own managers, which obey no setting of a pool. */
+    public boolean isArrowsOwn() {
+        return manager().equals(Allocators.NETTY) || manager().equals(Allocators.UNSAFE);
+    }
+
+    /** The library for {@code LD_PRELOAD}. */
+    public Optional<Path> preload() {
+        return Peer.named(base).flatMap(Peer::library);
+    }
+
+    /** The environment variables that its process needs. */
+    public Map<String, String> variables() {
+        return preload()
+                .map(library -> Map.of("LD_PRELOAD", library.toString()))
+                .orElse(Map.of());
+    }
+
+    public List<String> jvmFlags() {
+        return is(NETTY_TUNED) ? NETTY_TUNED_FLAGS : List.of();
+    }
+
+    /** Why this cannot run here: it is a peer that is not installed. */
+    public Optional<String> missing() {
+        return Peer.named(base)
+                .filter(peer -> peer.library().isEmpty())
+                .map(peer -> peer.label() + " is not installed; Debian's package is " + peer.debianPackage());
+    }
+
+    /** Opens the allocator in a fork. Refuses where the fork was not started for it, which would measure another. */
+    public QuiverAllocator open() {
+        missing().ifPresent(why -> {
+            throw new IllegalStateException(why);
+        });
+        boolean started =
+                ManagementFactory.getRuntimeMXBean().getInputArguments().containsAll(jvmFlags())
+                        && preload().map(Contender::isLoaded).orElse(true);
+        if (!started) {
+            throw new IllegalStateException(base + " needs a JVM that was started for it, with "
+                    + preload().map(library -> "LD_PRELOAD=" + library).orElse(String.join(" ", jvmFlags())));
+        }
+        return Quiver.builder().allocator(spec()).build();
+    }
+
+    /** The loader only warns about a library that it cannot preload. */
+    private static boolean isLoaded(Path library) {
+        try {
+            return Files.readString(Path.of("/proc/self/maps"), StandardCharsets.ISO_8859_1)
+                    .contains(library.toRealPath().getFileName().toString());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package dev.quiver.bench.measure;
+
+import dev.quiver.bench.report.Estimate;
+import dev.quiver.bench.report.Row;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** All that the rounds found out about one subject: a sample per fork, or why it failed. */
+public record Outcome<T>(T subject, List<Sample> samples, Optional<String> failure) {
+    public int forks() {
+        return samples.size();
+    }
+
+    /**
+     * The interval is over forks, because processes differ far more than the iterations inside one. Only a lone fork
+     * falls back on its iterations.
+     */
+    public Estimate estimate(String metric) {
+        if (samples.size() == 1) {
+            return Estimate.of(samples.get(0).values(metric));
+        }
+        return Estimate.of(samples.stream()
+                .flatMapToDouble(sample -> Arrays.stream(sample.values(metric)).average().stream())
+                .toArray());
+    }
+
+    /** The figures and the count of forks, or else why there are none. */
+    public Row row(Function<Outcome<T>, Row> figures) {
+        return failure.map(why -> new Row().failed(why))
+                .orElseGet(() -> figures.apply(this).put(Row.FORKS, forks()));
+    }
+
+    public double mean(String metric) {
+        return estimate(metric).mean();
+    }
+
+    public double max(String metric) {
+        return samples.stream()
+                .flatMapToDouble(sample -> Arrays.stream(sample.values(metric)))
+                .max()
+                .orElse(Double.NaN);
+    }
+
+    public Optional<String> fact(String key) {
+        return facts(key).stream().findFirst();
+    }
+
+    /** The distinct values that the forks gave. */
+    public List<String> facts(String key) {
+        return samples.stream()
+                .flatMap(sample -> sample.fact(key).stream())
+                .distinct()
+                .toList();
+    }
+}

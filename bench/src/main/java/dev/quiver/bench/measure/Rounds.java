@@ -1,0 +1,71 @@
+package dev.quiver.bench.measure;
+
+import dev.quiver.bench.report.Report;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * Measures subjects in interleaved rounds, so that a machine that drifts is equally unfair to all. Each round starts
+ * one subject later than the last. One instance serves a whole command, and knows under what conditions it ran.
+ */
+public final class Rounds implements AutoCloseable {
+    /** Ctrl-C reaches the child too, whose death can be seen a moment before this JVM's own signal. */
+    private static final Duration SIGNAL_DELAY = Duration.ofMillis(200);
+
+    /** Measures a subject once, in a process of its own. */
+    @FunctionalInterface
+    public interface Trial<T> {
+        Sample run(T subject) throws TrialException, IOException, InterruptedException;
+    }
+
+    private final Progress progress;
+
+    /** @param forks of all the calls to come, for the progress line */
+    public Rounds(int forks) {
+        progress = new Progress(forks);
+        Cleanup.expectResults();
+    }
+
+    /** Returns the outcomes in the subjects' order; after Ctrl-C, only of those that ran at least once. */
+    public <T> List<Outcome<T>> run(List<T> subjects, int rounds, Function<T, String> label, Trial<T> trial)
+            throws IOException, InterruptedException {
+        List<Outcome<T>> outcomes = new ArrayList<>();
+        subjects.forEach(subject -> outcomes.add(new Outcome<>(subject, new ArrayList<>(), Optional.empty())));
+        for (int step = 0; step < rounds * subjects.size() && !Cleanup.interrupted(); step++) {
+            int round = step / subjects.size();
+            int index = (step + round) % subjects.size();
+            Outcome<T> outcome = outcomes.get(index);
+            if (outcome.failure().isPresent()) {
+                progress.skip();
+                continue;
+            }
+            progress.step(label.apply(outcome.subject()) + ", round " + (round + 1) + " of " + rounds);
+            try {
+                outcome.samples().add(trial.run(outcome.subject()));
+            } catch (TrialException e) {
+                if (!Cleanup.interruptedWithin(SIGNAL_DELAY)) {
+                    outcomes.set(
+                            index, new Outcome<>(outcome.subject(), List.of(), Optional.ofNullable(e.getMessage())));
+                }
+            }
+        }
+        outcomes.removeIf(outcome -> outcome.forks() == 0 && outcome.failure().isEmpty());
+        return outcomes;
+    }
+
+    /** Adds the conditions of the run to its report. */
+    public void describe(Report.Builder report) {
+        if (Cleanup.interrupted()) {
+            report.note("Interrupted: these are the measurements that had finished.");
+        }
+    }
+
+    @Override
+    public void close() {
+        progress.close();
+    }
+}

@@ -1,0 +1,36 @@
+package dev.quiver.bench.measure;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** What one process measured: for each metric a value per iteration, and facts that are not numbers. */
+public final class Sample {
+    /** The metric that holds a JMH benchmark's primary result, in the unit of its annotations. */
+    public static final String SCORE = "score";
+
+    private final Map<String, List<Double>> metrics = new HashMap<>();
+    private final Map<String, String> facts = new HashMap<>();
+
+    public Sample add(String metric, double value) {
+        metrics.computeIfAbsent(metric, key -> new ArrayList<>()).add(value);
+        return this;
+    }
+
+    public Sample fact(String key, String value) {
+        facts.put(key, value);
+        return this;
+    }
+
+    double[] values(String metric) {
+        return metrics.getOrDefault(metric, List.of()).stream()
+                .mapToDouble(Double::doubleValue)
+                .toArray();
+    }
+
+    Optional<String> fact(String key) {
+        return Optional.ofNullable(facts.get(key));
+    }
+}
