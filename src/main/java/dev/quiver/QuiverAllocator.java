@@ -1,7 +1,9 @@
 package dev.quiver;
 
+import dev.quiver.internal.ArrowFigures;
 import dev.quiver.internal.ArrowInternals;
 import dev.quiver.internal.Engine;
+import java.util.List;
 import org.apache.arrow.memory.AllocationListener;
 import org.apache.arrow.memory.RootAllocator;
 
@@ -29,7 +31,7 @@ public final class QuiverAllocator extends RootAllocator {
      * with nothing idle, and the rest is 0.
      */
     public PoolStatistics statistics() {
-        return engine.statistics();
+        return engine.hasPool() ? engine.statistics() : ArrowFigures.of(List.of(this));
     }
 
     /** The same without {@code hugePageBytes}, which is slow to find: cheap enough to ask for often. */

@@ -6,7 +6,6 @@ import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.List;
-import java.util.function.Supplier;
 import org.apache.arrow.memory.AllocationManager;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
@@ -76,11 +75,6 @@ public final class ArrowInternals {
         initializeArrow();
         return new RootAllocator(
                 RootAllocator.configBuilder().allocationManagerFactory(factory).build());
-    }
-
-    /** The same as {@link #root}. */
-    public static RootAllocator construct(Supplier<RootAllocator> unused, AllocationManager.Factory factory) {
-        return root(factory);
     }
 
     /** Arrow's policy, also after {@link #makeDefaultRoundingExact()} has changed the shared instance. */
