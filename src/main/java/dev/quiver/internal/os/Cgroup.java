@@ -10,8 +10,9 @@ import java.util.List;
  * resized while it runs.
  *
  * @param unified whether it is of version 2
+ * @param innermost whether the process is directly in it
  */
-record Cgroup(KernelFiles files, String folder, boolean unified) {
+record Cgroup(KernelFiles files, String folder, boolean unified, boolean innermost) {
     static final long NO_LIMIT = Long.MAX_VALUE;
 
     /** Version 1 writes "no limit" as a number just below 2^63. */
@@ -40,8 +41,9 @@ record Cgroup(KernelFiles files, String folder, boolean unified) {
         if (unified) {
             return limit("memory.max");
         }
+        long own = limit("memory.limit_in_bytes");
         // A container sees no cgroup above its own, but version 1 tells it the tightest limit up there.
-        return Math.min(limit("memory.limit_in_bytes"), real(field(stat(), "hierarchical_memory_limit", NO_LIMIT)));
+        return innermost ? Math.min(own, real(field(stat(), "hierarchical_memory_limit", NO_LIMIT))) : own;
     }
 
     /** What could still be charged to it without swapping. */
@@ -117,8 +119,8 @@ record Cgroup(KernelFiles files, String folder, boolean unified) {
         }
         List<Cgroup> groups = new ArrayList<>();
         for (int end = below.equals("/") ? 0 : below.length(); end >= 0; end = below.lastIndexOf('/', end - 1)) {
-            Cgroup group = new Cgroup(files, top.concat(below.substring(0, end)), unified);
-            if (!groups.isEmpty() && !unified && group.number("memory.use_hierarchy", 1) == 0) {
+            Cgroup group = new Cgroup(files, top.concat(below.substring(0, end)), unified, groups.isEmpty());
+            if (!group.innermost && !unified && group.number("memory.use_hierarchy", 1) == 0) {
                 break;
             }
             groups.add(group);

@@ -18,7 +18,9 @@ record KernelFiles(String root) {
     /** Not through a channel, which takes a direct buffer, and the JVM's cap on those may be just what is short. */
     List<String> lines(String file) {
         try (InputStream in = new FileInputStream(root.concat(file))) {
-            return new String(in.readAllBytes(), UTF_8).lines().toList();
+            // Not String.lines, whose streams would lengthen every program's start.
+            String text = new String(in.readAllBytes(), UTF_8);
+            return text.isEmpty() ? List.of() : List.of(text.split("\n"));
         } catch (IOException e) {
             return List.of();
         }
