@@ -71,12 +71,13 @@ public final class ArrowFiles {
     }
 
     /**
-     * Opens a reader whose vectors point into a private mapping of {@code file}. Writing to them never changes the file.
-     * A mapped batch counts against the allocator's limit until its last buffer is released, which may be after the
-     * reader has closed. Compressed batches are decompressed into the allocator. Where page faults cost more than a
+     * Opens a reader whose vectors point into a private mapping of {@code file}. Writing to them never changes the
+     * file. A mapped batch counts against the allocator's limit until its last buffer is released, which may be after
+     * the reader has closed. Compressed batches are decompressed into the allocator. Where page faults cost more than a
      * copy, small batches go through one reused block instead, under the same rules.
      *
-     * <p>The file must not shrink while vectors point into it: reading the lost part throws {@link InternalError}. Mapping needs 64-bit Linux and a regular file; otherwise this says so once and copies.
+     * <p>The file must not shrink while vectors point into it: reading the lost part throws {@link InternalError}.
+     * Mapping needs 64-bit Linux and a regular file; otherwise this says so once and copies.
      */
     public static IndexedReader map(Path file, BufferAllocator allocator) throws IOException {
         String whyNot = requireReadable(file).isRegularFile()

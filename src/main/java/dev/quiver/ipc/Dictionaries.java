@@ -77,9 +77,19 @@ final class Dictionaries {
     /** Makes the dictionaries those of the batch at {@code position}. */
     void moveTo(long position) throws IOException, Refusal {
         int wanted = layout.dictionariesAt(position);
-        if (wanted == applied && checked) {
-            return;
+        if (wanted != applied) {
+            applyUpTo(wanted);
         }
+        // Only now, because a dictionary may arrive before the one that its values refer to.
+        if (!checked) {
+            for (Values each : values.values()) {
+                each.column.checkIndices(dictionaries);
+            }
+            checked = true;
+        }
+    }
+
+    private void applyUpTo(int wanted) throws IOException, Refusal {
         int next = applied;
         if (wanted < applied) {
             values.values().forEach(each -> each.column.vector.clear());
@@ -90,12 +100,7 @@ final class Dictionaries {
         for (; next < wanted; next++) {
             apply(layout.dictionary(next));
         }
-        // Only now, because a dictionary may arrive before the one that its values refer to.
-        for (Values each : values.values()) {
-            each.column.checkIndices(dictionaries);
-        }
         applied = wanted;
-        checked = true;
     }
 
     /** Applies one dictionary message. The next {@link #moveTo} checks the result. */

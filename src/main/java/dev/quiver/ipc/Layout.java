@@ -29,7 +29,9 @@ interface Layout {
 
     int batchCount() throws IOException, Refusal;
 
-    /** Returns null past the last batch. A layout that cannot come back to a dictionary gives it to {@code state} now. */
+    /**
+     * Returns null past the last batch. A layout that cannot come back to a dictionary gives it to {@code state} now.
+     */
     @Nullable
     Header batch(int index, Dictionaries state) throws IOException, Refusal;
 

@@ -13,7 +13,9 @@ interface Source extends Closeable {
 
     long size() throws IOException;
 
-    /** Where the size is unknown, returns how many of the first few bytes of a message exist, and keeps them to be read. */
+    /**
+     * Where the size is unknown, returns how many of the first few bytes of a message exist, and keeps them to be read.
+     */
     default int peek(long position, int bytes) throws IOException, Refusal {
         return bytes;
     }

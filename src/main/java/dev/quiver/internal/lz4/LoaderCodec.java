@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The codec for Arrow's {@code VectorLoader} and no other caller. It reports corrupt input where that does not leak.
  *
- * <p>The loader makes a codec for each batch. It decompresses all buffers of a column, hands them to the vector, and then
- * closes them in order; if the codec throws, it loses those that it has so far. So from the corrupt buffer on it is given
- * stand-ins, and closing the last of them throws.
+ * <p>The loader makes a codec for each batch. It decompresses all buffers of a column, hands them to the vector, and
+ * then closes them in order; if the codec throws, it loses those that it has so far. So from the corrupt buffer on it
+ * is given stand-ins, and closing the last of them throws.
  */
 public final class LoaderCodec implements CompressionCodec {
     private final CompressionCodec codec = new Lz4Codec();
