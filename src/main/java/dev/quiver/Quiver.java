@@ -105,6 +105,7 @@ public final class Quiver {
         /** Makes the allocator and its pool. Closing the allocator closes the pool. */
         public QuiverAllocator build() {
             ArrowInternals.initializeArrow();
+            ArrowInternals.alertAgent();
             Engine engine = Engine.open(settings.allocator() == null ? settings.withSpec("Arena") : settings);
             try {
                 return new QuiverAllocator(engine, listener, maxAllocationBytes);

@@ -34,7 +34,10 @@ public final class ArrowInternals {
         }
     }
 
-    /** Arrow rounds only sizes below its chunk size, so a chunk size of zero rounds none. The field is final, which the agent undoes; without the agent there is no other way to it. */
+    /**
+     * Arrow rounds only sizes below its chunk size, so a chunk size of zero rounds none. That field is final unless the
+     * agent has loaded the class, and Arrow offers no other way.
+     */
     public static void makeDefaultRoundingExact() {
         try {
             field(DefaultRoundingPolicy.class, "chunkSize").setInt(DefaultRoundingPolicy.DEFAULT_ROUNDING_POLICY, 0);
@@ -47,27 +50,20 @@ public final class ArrowInternals {
      * Must run before any {@code ArrowBuf} or manager exists. Their initializers run BaseAllocator's, which looks up
      * the default manager: one that is absent, or is the very class being initialized.
      */
-    public static synchronized void initializeArrow() {
+    public static void initializeArrow() {
         String whyNot = UnsafeAccess.whyUnavailable();
         if (whyNot != null) {
             throw new SettingsException(whyNot);
         }
-        try {
-            Field cached = cachedFactory();
-            // While Arrow has no default manager yet, a stand-in answers its lookups.
-            if (cached.get(null) == null) {
-                cached.set(null, new StandIn());
-            }
-            try {
-                load("BaseAllocator");
-            } finally {
-                if (cached.get(null) instanceof StandIn) {
-                    cached.set(null, null);
-                }
-            }
-        } catch (ReflectiveOperationException e) {
-            throw unsupported(e);
-        }
+        withoutDefaultLookup(() -> load("BaseAllocator"));
+    }
+
+    /**
+     * Asks for the default manager, as {@code new RootAllocator()} would, and makes none. That is how an agent learns
+     * that the program obeys its settings.
+     */
+    public static void alertAgent() {
+        withoutDefaultLookup(ArrowInternals::defaultFactory);
     }
 
     /** A plain root allocator on {@code factory}. */
@@ -123,6 +119,29 @@ public final class ArrowInternals {
             return (AllocationManager.Factory)
                     method(DefaultAllocationManagerOption.class, "getDefaultAllocationManagerFactory")
                             .invoke(null);
+        } catch (ReflectiveOperationException e) {
+            throw unsupported(e);
+        }
+    }
+
+    private interface Reflective {
+        void run() throws ReflectiveOperationException;
+    }
+
+    /** While Arrow has no default manager yet, a stand-in answers its lookups. */
+    private static synchronized void withoutDefaultLookup(Reflective action) {
+        try {
+            Field cached = cachedFactory();
+            if (cached.get(null) == null) {
+                cached.set(null, new StandIn());
+            }
+            try {
+                action.run();
+            } finally {
+                if (cached.get(null) instanceof StandIn) {
+                    cached.set(null, null);
+                }
+            }
         } catch (ReflectiveOperationException e) {
             throw unsupported(e);
         }

@@ -49,8 +49,8 @@ final class OwnJna {
     }
 
     /**
-     * A short ASCII string as a constant pool holds it: its tag, its length and its text. Nothing in a class file points
-     * at a byte offset, so one can take another's place, far sooner than ASM would rewrite these large classes.
+     * A short ASCII string as a constant pool holds it: tag, length and text. Nothing in a class file points at a byte
+     * offset, so one can take another's place, far sooner than ASM would rewrite these large classes.
      */
     private static String constant(String text) {
         return new String(new char[] {1, 0, (char) text.length()}).concat(text);

@@ -14,7 +14,10 @@ import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.commons.InstructionAdapter;
 
-/** Inserts calls of {@link Hook}s into one Arrow class. None of them lies on the path of an allocation. It also makes the fields that Quiver sets no longer final, since JDK 26 warns of setting those. */
+/**
+ * Inserts calls of {@link Hook}s into one Arrow class. None of them lies on the path of an allocation. It also makes
+ * the fields that Quiver sets no longer final, since JDK 26 warns of setting those.
+ */
 final class Patch extends ClassVisitor {
     private static final String OBJECT = "java/lang/Object";
     private static final Set<String> FIELDS_TO_SET = Set.of("listener", "chunkSize");

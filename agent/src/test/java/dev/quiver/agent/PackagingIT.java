@@ -129,6 +129,14 @@ class PackagingIT {
         assertThat(jvm.printed(POOLED, "allocations=1").announced()).containsExactly("Arena" + NO_LIMIT);
     }
 
+    @Test
+    void aProgramThatBuildsFromTheSettingsCountsAsSwitched() throws Exception {
+        String whole = join(classPath("quiver-core-", "quiver-pools-", "jna-"));
+        Jvm jvm = Jvm.run(AGENT + "=statistics", TYPE + "Mmap", "-cp", whole, "program.Builder");
+        assertThat(jvm.printed("Mmap served 1").announced()).containsExactly("Mmap" + NO_LIMIT);
+        assertThat(jvm.err()).doesNotContain("could not replace");
+    }
+
     @ParameterizedTest
     @CsvSource({"true", "false"})
     void aProgramMayBringItsOwnAllocator(boolean shipsQuiver) throws Exception {

@@ -54,8 +54,8 @@ public final class Room {
     }
 
     /**
-     * The room for a pool that is about to grow, swap included and headroom kept back. It takes no lock and seldom reads
-     * a file, but an answer below {@code wantedBytes} always comes from a new reading.
+     * The room for a pool that is about to grow, swap included and headroom kept back. It takes no lock and seldom
+     * reads a file, but an answer below {@code wantedBytes} always comes from a new reading.
      *
      * @param wantedBytes the growth, with any that was granted earlier and is not yet touched
      */

@@ -46,7 +46,7 @@ public final class DoctorCommand implements Callable<Integer> {
         for (Peer peer : Peer.values()) {
             findings.add(Checks.peer(peer, peer.library()));
         }
-        findings.add(TrialMapping.run(SystemMemory.ofThisMachine()));
+        findings.add(TrialMapping.run(SystemMemory.ofThisMachine(), ProcFiles.transparentHugePageBytes()));
         return findings;
     }
 

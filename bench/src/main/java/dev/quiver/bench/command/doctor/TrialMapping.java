@@ -10,14 +10,13 @@ import dev.quiver.internal.os.SystemMemory;
 /** Maps memory the way Arena does, and asks the kernel what it really got. */
 final class TrialMapping {
     private static final String CHECK = "Trial mapping";
-    private static final long HUGE_PAGE_BYTES = 2L << 20;
 
     /** Enough huge pages to show fragmentation, and little enough for a tight container. */
-    static final long BYTES = 16 * HUGE_PAGE_BYTES;
+    static final long BYTES = 32L << 20;
 
     private TrialMapping() {}
 
-    static Finding run(SystemMemory memory) {
+    static Finding run(SystemMemory memory, long hugePageBytes) {
         String whyNot = memory.whyNoPageControl();
         if (whyNot != null) {
             return Finding.problem(
@@ -26,12 +25,18 @@ final class TrialMapping {
                     "Arena falls back to malloc. It needs 64-bit Linux, and JNA a writable folder that is not mounted"
                             + " noexec: set -Djna.tmpdir=FOLDER.");
         }
+        if (hugePageBytes > BYTES) {
+            return Finding.note(
+                    CHECK,
+                    "not tried: a huge page here is " + formatBytes(hugePageBytes),
+                    "Arena uses small pages where huge ones are that large. A kernel with 4 KiB pages has 2 MiB ones.");
+        }
         try {
-            long mapped = memory.map(BYTES + HUGE_PAGE_BYTES);
+            long mapped = memory.map(BYTES + hugePageBytes);
             try {
-                return fill(memory, Units.roundUp(mapped, HUGE_PAGE_BYTES));
+                return fill(memory, Units.roundUp(mapped, hugePageBytes));
             } finally {
-                memory.unmap(mapped, BYTES + HUGE_PAGE_BYTES);
+                memory.unmap(mapped, BYTES + hugePageBytes);
             }
         } catch (SystemCallException e) {
             return Finding.problem(

@@ -79,16 +79,23 @@ class DoctorTest {
 
     @Test
     void theTrialMappingJudgesWhatTheKernelGave() {
-        assertThat(TrialMapping.run(kernel(TrialMapping.BYTES, 0)).status()).isEqualTo(OK);
-        Finding fragmented = TrialMapping.run(kernel(TrialMapping.BYTES / 4, 0));
+        assertThat(TrialMapping.run(kernel(TrialMapping.BYTES, 0), 2 << 20).status())
+                .isEqualTo(OK);
+        Finding fragmented = TrialMapping.run(kernel(TrialMapping.BYTES / 4, 0), 2 << 20);
         assertThat(fragmented.seen()).contains("25%");
         assertFix(fragmented, PROBLEM, "compact_memory");
-        assertFix(TrialMapping.run(kernel(TrialMapping.BYTES, Libc.EINVAL)), NOTE, "5.14");
+        assertFix(TrialMapping.run(kernel(TrialMapping.BYTES, Libc.EINVAL), 2 << 20), NOTE, "5.14");
+    }
+
+    @Test
+    void hugePagesTooLargeToUseAreNotCalledFragmentation() {
+        assertFix(TrialMapping.run(kernel(0, 0), 512 << 20), NOTE, "small pages");
+        assertThat(calls).doesNotContain("map");
     }
 
     @Test
     void aRefusedTrialMappingIsUnmapped() {
-        assertFix(TrialMapping.run(kernel(0, Libc.ENOMEM)), PROBLEM, "ulimit");
+        assertFix(TrialMapping.run(kernel(0, Libc.ENOMEM), 2 << 20), PROBLEM, "ulimit");
         assertThat(calls).endsWith("populate", "unmap");
     }
 

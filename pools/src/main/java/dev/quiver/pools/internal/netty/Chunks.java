@@ -17,7 +17,7 @@ final class Chunks {
 
     /**
      * A figure that rises when the allocator takes a chunk. Its own walks all chunks under every arena's lock, so the
-     * counter of whoever caps direct memory stands in: Netty's or the JVM's. Other users of direct memory move that too.
+     * counter of whoever caps direct memory stands in: Netty's or the JVM's. Other users of such memory move it too.
      */
     static LongSupplier gauge(PooledByteBufAllocator netty) {
         if (PlatformDependent.usedDirectMemory() >= 0) {
