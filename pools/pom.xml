@@ -37,5 +37,11 @@
       <artifactId>arrow-memory-unsafe</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm-commons</artifactId>
+      <version>9.10.1</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -21,13 +21,23 @@ final class FillingPool implements Pool {
     @Override
     public Block allocate(long bytes) {
         Block block = pool.allocate(bytes);
-        fill.afterAllocate(block.address(), bytes);
-        return fill == Fill.POISON ? new Poisoned(block, bytes) : block;
+        try {
+            fill.afterAllocate(block.address(), bytes);
+            return fill == Fill.POISON ? new Poisoned(block, bytes) : block;
+        } catch (VirtualMachineError e) {
+            block.release();
+            throw e;
+        }
     }
 
     @Override
     public PoolStatistics statistics() {
         return pool.statistics();
+    }
+
+    @Override
+    public PoolStatistics quickStatistics() {
+        return pool.quickStatistics();
     }
 
     @Override
@@ -48,8 +58,11 @@ final class FillingPool implements Pool {
 
         @Override
         public void release() {
-            Fill.POISON.beforeRelease(block.address(), bytes);
-            block.release();
+            try {
+                Fill.POISON.beforeRelease(block.address(), bytes);
+            } finally {
+                block.release();
+            }
         }
     }
 }

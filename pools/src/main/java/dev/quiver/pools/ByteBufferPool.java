@@ -1,8 +1,10 @@
 package dev.quiver.pools;
 
 import dev.quiver.PoolStatistics;
+import dev.quiver.SettingsException;
 import dev.quiver.internal.Fill;
 import dev.quiver.internal.Settings;
+import dev.quiver.internal.os.UnsafeAccess;
 import dev.quiver.pools.internal.direct.BufferExtent;
 import dev.quiver.pools.internal.direct.DirectProvider;
 import dev.quiver.pools.internal.heap.Chunk;
@@ -34,9 +36,13 @@ public final class ByteBufferPool implements AutoCloseable {
     /**
      * A pool whose settings, such as {@code limit=1g:idle=30s}, override those.
      *
-     * @throws dev.quiver.SettingsException for a bad value or a misspelt key
+     * @throws SettingsException for a bad value or a misspelt key, or where the JVM denies access to native memory
      */
     public static ByteBufferPool create(String settings) {
+        String whyNot = UnsafeAccess.whyUnavailable();
+        if (whyNot != null) {
+            throw new SettingsException(whyNot);
+        }
         return new ByteBufferPool(
                 Settings.fromEnvironment().withSpec("Direct:" + settings).check());
     }
@@ -52,8 +58,13 @@ public final class ByteBufferPool implements AutoCloseable {
                     "A pooled buffer has at most " + BufferExtent.LARGEST_BYTES + " bytes, not " + bytes + ".");
         }
         Chunk chunk = pool.allocate(bytes);
-        fill.afterAllocate(chunk.address(), bytes);
-        return new PooledBuffer(this, chunk, ((BufferExtent) chunk.extent()).slice(chunk.address(), bytes));
+        try {
+            fill.afterAllocate(chunk.address(), bytes);
+            return new PooledBuffer(this, chunk, ((BufferExtent) chunk.extent()).slice(chunk.address(), bytes));
+        } catch (VirtualMachineError e) {
+            chunk.release();
+            throw e;
+        }
     }
 
     /**
@@ -66,9 +77,12 @@ public final class ByteBufferPool implements AutoCloseable {
         if (buffer.pool != this) {
             throw new IllegalArgumentException("This buffer came from another pool. Release it there.");
         }
-        int bytes = buffer.retire();
-        fill.beforeRelease(buffer.block.address(), bytes);
-        buffer.block.release();
+        buffer.retire();
+        try {
+            fill.beforeRelease(buffer.block.address(), buffer.revoke());
+        } finally {
+            buffer.block.release();
+        }
     }
 
     /** The figures as they are now. */

@@ -38,12 +38,15 @@ public final class PooledBuffer implements AutoCloseable {
         pool.release(this);
     }
 
-    /** Ends the loan, once, and returns its size. */
-    int retire() {
+    /** Ends the loan, once. */
+    void retire() {
         if (!RELEASED.compareAndSet(this, false, true)) {
             throw alreadyReleased();
         }
-        // A reference that was kept by mistake now throws instead of reading someone else's bytes.
+    }
+
+    /** Makes a reference that was kept by mistake throw instead of reading someone else's bytes. Returns the size. */
+    int revoke() {
         return buffer.limit(0).capacity();
     }
 

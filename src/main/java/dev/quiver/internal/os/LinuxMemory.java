@@ -1,15 +1,28 @@
 package dev.quiver.internal.os;
 
-import java.util.function.LongPredicate;
+import java.util.function.LongBinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Memory from {@code mmap} and {@code madvise}. */
 final class LinuxMemory implements SystemMemory {
+    private static final int READ_WRITE = Libc.PROT_READ | Libc.PROT_WRITE;
+    private static final int ANONYMOUS = Libc.MAP_PRIVATE | Libc.MAP_ANONYMOUS;
+    private static final int MAP_FIXED = 0x10;
+    private static final int MAP_FIXED_NOREPLACE = 0x100000;
     private static final int MAP_HUGETLB_2MB = 0x40000 | (21 << 26);
     private static final int MADV_DONTNEED = 4;
     private static final int MADV_HUGEPAGE = 14;
     private static final int MADV_NOHUGEPAGE = 15;
     private static final int MADV_POPULATE_WRITE = 23;
+    private static final int MREMAP_MAYMOVE_FIXED_DONTUNMAP = 1 | 2 | 4;
+    private static final int RLIMIT_AS = 9;
+    private static final long RLIM_INFINITY = -1;
+    private static final int EEXIST = 17;
+
+    /** {@code mincore} answers with a byte for each base page, and this keeps that array small. */
+    private static final int MOST_PAGES_ASKED = 8192;
+
+    private final long basePageBytes = ProcFiles.basePageBytes();
 
     @Override
     public @Nullable String whyNoPageControl() {
@@ -25,15 +38,49 @@ final class LinuxMemory implements SystemMemory {
         return ProcFiles.transparentHugePagesOffForProcess() ? "transparent huge pages are off for this process" : null;
     }
 
+    @Override
+    public long basePageBytes() {
+        return basePageBytes;
+    }
+
+    @Override
+    public long transparentPageBytes() {
+        return ProcFiles.transparentHugePageBytes();
+    }
+
+    @Override
+    public boolean limitsAddresses() {
+        long[] softAndHard = new long[2];
+        return Libc.getrlimit(RLIMIT_AS, softAndHard) == 0 && softAndHard[0] != RLIM_INFINITY;
+    }
+
+    @Override
+    public long reserve(long bytes) throws SystemCallException {
+        return mmap(0, bytes, Libc.PROT_READ, 0);
+    }
+
+    @Override
+    public void commit(long address, long bytes) throws SystemCallException {
+        if (Libc.mprotect(address, bytes, READ_WRITE) != 0) {
+            throw Libc.lastError("mprotect");
+        }
+    }
+
+    /** Not {@code mprotect}, after which strict overcommit would go on counting the range. */
+    @Override
+    public void decommit(long address, long bytes) throws SystemCallException {
+        mmap(address, bytes, Libc.PROT_READ, MAP_FIXED);
+    }
+
     /** Without {@code MAP_NORESERVE}, so that the kernel refuses a size that the machine could never back. */
     @Override
     public long map(long bytes) throws SystemCallException {
-        return mmap(bytes, 0);
+        return mmap(0, bytes, READ_WRITE, 0);
     }
 
     @Override
     public long mapHugetlb(long bytes) throws SystemCallException {
-        return mmap(bytes, MAP_HUGETLB_2MB);
+        return mmap(0, bytes, READ_WRITE, MAP_HUGETLB_2MB);
     }
 
     @Override
@@ -60,19 +107,43 @@ final class LinuxMemory implements SystemMemory {
     }
 
     @Override
-    public long availableBytes() {
-        long available = ProcFiles.availableBytes();
-        return available == Long.MAX_VALUE ? available : available + ProcFiles.meminfo("SwapFree");
+    public boolean move(long from, long to, long bytes) throws SystemCallException {
+        if (Libc.mremap(from, bytes, bytes, MREMAP_MAYMOVE_FIXED_DONTUNMAP, to) != Libc.MAP_FAILED) {
+            return true;
+        }
+        // The kernel unmaps the target first, and can run short after that.
+        if (Libc.errno() == Libc.ENOMEM
+                && Libc.mmap(to, bytes, READ_WRITE, ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) == Libc.MAP_FAILED
+                && Libc.errno() != EEXIST) {
+            throw Libc.lastError("mremap");
+        }
+        return false;
     }
 
     @Override
-    public long hugePageBytes(LongPredicate starts) {
-        return ProcFiles.hugePageBytes(starts);
+    public long residentBytes(long address, long bytes) {
+        long end = address + bytes;
+        byte[] pages = new byte[(int) Math.min(MOST_PAGES_ASKED, bytes / basePageBytes + 2)];
+        long residentPages = 0;
+        for (long at = address & -basePageBytes; at < end; at += pages.length * basePageBytes) {
+            long askedBytes = Math.min(end - at, pages.length * basePageBytes);
+            if (Libc.mincore(at, askedBytes, pages) != 0) {
+                return 0;
+            }
+            for (int page = 0, count = (int) ((askedBytes - 1) / basePageBytes) + 1; page < count; page++) {
+                residentPages += pages[page] & 1;
+            }
+        }
+        return Math.min(bytes, residentPages * basePageBytes);
     }
 
-    private static long mmap(long bytes, int flags) throws SystemCallException {
-        long address = Libc.mmap(
-                0, bytes, Libc.PROT_READ | Libc.PROT_WRITE, Libc.MAP_PRIVATE | Libc.MAP_ANONYMOUS | flags, -1, 0);
+    @Override
+    public long hugePageBytesWithin(LongBinaryOperator ownBytes) {
+        return ProcFiles.hugePageBytesWithin(ownBytes);
+    }
+
+    private static long mmap(long at, long bytes, int protection, int flags) throws SystemCallException {
+        long address = Libc.mmap(at, bytes, protection, ANONYMOUS | flags, -1, 0);
         if (address == Libc.MAP_FAILED) {
             throw Libc.lastError("mmap");
         }

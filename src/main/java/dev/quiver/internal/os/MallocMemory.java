@@ -1,6 +1,6 @@
 package dev.quiver.internal.os;
 
-import java.util.function.LongPredicate;
+import java.util.function.LongBinaryOperator;
 
 /** Memory from {@code malloc}: what macOS, Windows and a JVM without JNA have. */
 public final class MallocMemory implements SystemMemory {
@@ -18,6 +18,36 @@ public final class MallocMemory implements SystemMemory {
     @Override
     public String whyNoHugePages() {
         return reason;
+    }
+
+    @Override
+    public long basePageBytes() {
+        return ProcFiles.basePageBytes();
+    }
+
+    @Override
+    public long transparentPageBytes() {
+        return ProcFiles.transparentHugePageBytes();
+    }
+
+    @Override
+    public boolean limitsAddresses() {
+        return false;
+    }
+
+    @Override
+    public long reserve(long bytes) throws SystemCallException {
+        throw unsupported();
+    }
+
+    @Override
+    public void commit(long address, long bytes) throws SystemCallException {
+        throw unsupported();
+    }
+
+    @Override
+    public void decommit(long address, long bytes) throws SystemCallException {
+        throw unsupported();
     }
 
     @Override
@@ -55,13 +85,18 @@ public final class MallocMemory implements SystemMemory {
     }
 
     @Override
-    public long availableBytes() {
-        return ProcFiles.availableBytes();
+    public boolean move(long from, long to, long bytes) {
+        return false;
     }
 
     @Override
-    public long hugePageBytes(LongPredicate starts) {
+    public long residentBytes(long address, long bytes) {
         return 0;
+    }
+
+    @Override
+    public long hugePageBytesWithin(LongBinaryOperator ownBytes) {
+        return ProcFiles.hugePageBytesWithin(ownBytes);
     }
 
     private SystemCallException unsupported() {

@@ -1,7 +1,6 @@
 package dev.quiver.stress;
 
 import dev.quiver.spi.Block;
-import dev.quiver.spi.PoolExhaustedException;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.Expect;
@@ -24,12 +23,7 @@ public class AllocateAtTheLimitDuringTrim {
 
     @Actor
     public void allocate(II_Result result) {
-        try {
-            arena.pool.allocate(4 * CountingArena.MIB);
-            result.r1 = 1;
-        } catch (PoolExhaustedException e) {
-            result.r1 = 0;
-        }
+        result.r1 = arena.serves(4 * CountingArena.MIB);
     }
 
     @Actor

@@ -6,25 +6,43 @@ import dev.quiver.pools.internal.Machine;
 import dev.quiver.pools.internal.arena.ArenaProvider;
 import dev.quiver.pools.internal.heap.CoalescingPool;
 import dev.quiver.pools.internal.heap.Ticker;
+import dev.quiver.spi.PoolExhaustedException;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.LongPredicate;
+import java.util.function.LongBinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** An Arena over a system that only counts, cheap enough to make one for every race. */
 final class CountingArena implements SystemMemory, Ticker {
     static final long MIB = 1 << 20;
 
-    private static final Settings SETTINGS = Settings.DEFAULTS.withSpec("Arena:limit=4m");
+    private static final long PAGE_BYTES = 2 * MIB;
+    private static final Settings SETTINGS = Settings.DEFAULTS.withSpec("Arena:limit=4m:pretouch=true");
 
     final AtomicInteger mappings = new AtomicInteger();
-    final AtomicLong residentBytes = new AtomicLong();
-    final CoalescingPool pool = ArenaProvider.create(SETTINGS, new Machine(this, notice -> {}), this);
+
+    /** By their addresses: two threads may populate a page that they share. */
+    private final Set<Long> residentPages = ConcurrentHashMap.newKeySet();
 
     private final AtomicLong nextAddress = new AtomicLong();
 
+    volatile long memoryBytes = Long.MAX_VALUE;
+    final CoalescingPool pool = ArenaProvider.create(SETTINGS, new Machine(this, notice -> {}), this);
+
+    /** 1 if the pool gives that many bytes, and 0 if it refuses. */
+    int serves(long bytes) {
+        try {
+            pool.allocate(bytes);
+            return 1;
+        } catch (PoolExhaustedException e) {
+            return 0;
+        }
+    }
+
     int residentMib() {
-        return (int) (residentBytes.get() / MIB);
+        return (int) (residentPages.size() * PAGE_BYTES / MIB);
     }
 
     @Override
@@ -45,12 +63,53 @@ final class CountingArena implements SystemMemory, Ticker {
 
     @Override
     public void populate(long address, long bytes) {
-        residentBytes.addAndGet(bytes);
+        for (long at = 0; at < bytes; at += PAGE_BYTES) {
+            residentPages.add(address + at);
+        }
     }
 
     @Override
     public void purge(long address, long bytes) {
-        residentBytes.addAndGet(-bytes);
+        residentPages.removeIf(page -> page >= address && page < address + bytes);
+    }
+
+    @Override
+    public boolean move(long from, long to, long bytes) {
+        if (residentPages.remove(from)) {
+            residentPages.add(to);
+        }
+        return true;
+    }
+
+    @Override
+    public long residentBytes(long address, long bytes) {
+        return bytes;
+    }
+
+    @Override
+    public long reserve(long bytes) {
+        return map(bytes);
+    }
+
+    @Override
+    public void commit(long address, long bytes) {}
+
+    @Override
+    public void decommit(long address, long bytes) {}
+
+    @Override
+    public long basePageBytes() {
+        return 4096;
+    }
+
+    @Override
+    public long transparentPageBytes() {
+        return PAGE_BYTES;
+    }
+
+    @Override
+    public boolean limitsAddresses() {
+        return false;
     }
 
     @Override
@@ -67,12 +126,12 @@ final class CountingArena implements SystemMemory, Ticker {
     }
 
     @Override
-    public long availableBytes() {
-        return Long.MAX_VALUE;
+    public long availableBytes(long wantedBytes) {
+        return memoryBytes - residentPages.size() * PAGE_BYTES;
     }
 
     @Override
-    public long hugePageBytes(LongPredicate starts) {
+    public long hugePageBytesWithin(LongBinaryOperator ownBytes) {
         return 0;
     }
 

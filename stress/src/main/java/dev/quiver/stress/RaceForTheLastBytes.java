@@ -1,6 +1,5 @@
 package dev.quiver.stress;
 
-import dev.quiver.spi.PoolExhaustedException;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.Expect;
@@ -20,26 +19,17 @@ public class RaceForTheLastBytes {
 
     @Actor
     public void first(III_Result result) {
-        result.r1 = allocate();
+        result.r1 = arena.serves(3 * CountingArena.MIB);
     }
 
     @Actor
     public void second(III_Result result) {
-        result.r2 = allocate();
+        result.r2 = arena.serves(3 * CountingArena.MIB);
     }
 
     @Arbiter
     public void resident(III_Result result) {
         arena.pool.checkInvariants();
         result.r3 = arena.residentMib();
-    }
-
-    private int allocate() {
-        try {
-            arena.pool.allocate(3 * CountingArena.MIB);
-            return 1;
-        } catch (PoolExhaustedException e) {
-            return 0;
-        }
     }
 }

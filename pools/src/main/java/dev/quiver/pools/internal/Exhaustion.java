@@ -25,8 +25,18 @@ public final class Exhaustion {
     }
 
     public static PoolExhaustedException atLimit(String pool, long bytes, long heldBytes, long limitBytes) {
+        return atLimit(pool, bytes, heldBytes, heldBytes, limitBytes);
+    }
+
+    /** Where the live bytes alone would leave room, it says so. */
+    public static PoolExhaustedException atLimit(
+            String pool, long bytes, long liveBytes, long heldBytes, long limitBytes) {
+        String scattered = liveBytes < heldBytes && bytes <= limitBytes - liveBytes
+                ? " Only " + figure(liveBytes) + " is live, but in buffers that are spread over the pages held."
+                : "";
         return new PoolExhaustedException(cannot(pool, bytes) + "it holds " + figure(heldBytes)
-                + ", and quiver.limit is " + figure(limitBytes) + ". Release buffers or raise the limit.");
+                + ", and quiver.limit is " + figure(limitBytes) + "." + scattered
+                + " Release buffers or raise the limit.");
     }
 
     public static PoolExhaustedException refused(String pool, long bytes, long heldBytes, SystemCallException cause) {

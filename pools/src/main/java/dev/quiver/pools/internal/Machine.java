@@ -5,35 +5,42 @@ import dev.quiver.internal.Units;
 import dev.quiver.internal.os.Libc;
 import dev.quiver.internal.os.SystemCallException;
 import dev.quiver.internal.os.SystemMemory;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.function.LongPredicate;
+import java.util.function.LongBinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** One pool's view of the system: it counts the calls, and says once what it had to fall back to. */
 public final class Machine {
-    /**
-     * Populating more than the machine has wakes the kernel's OOM killer instead of failing, so large growth asks
-     * first. Asking reads /proc, which is under 1% of the work from this size on.
-     */
-    private static final long ASK_FIRST_BYTES = 256L << 20;
+    /** A call holds up every {@code mmap} in the process, and so every thread start, for as long as it runs. */
+    private static final long POPULATE_SLICE_BYTES = 2L << 20;
+
+    /** Returning pages is some twenty times quicker, and a slice must not split the largest huge page in use. */
+    private static final long PURGE_SLICE_BYTES = 32L << 20;
 
     private final SystemMemory system;
     private final Consumer<String> notices;
     private final Set<String> said = ConcurrentHashMap.newKeySet();
-    private final LongAdder calls = new LongAdder();
+    private final AtomicLong calls = new AtomicLong();
+    private final Grants grants;
     private volatile boolean canPopulate;
 
     public Machine(SystemMemory system, Consumer<String> notices) {
+        this(system, notices, new Grants(system));
+    }
+
+    private Machine(SystemMemory system, Consumer<String> notices, Grants grants) {
         this.system = system;
+        this.grants = grants;
         this.notices = notices;
         canPopulate = system.whyNoPageControl() == null;
     }
 
     public static Machine real() {
-        return new Machine(SystemMemory.ofThisMachine(), Notices::once);
+        return new Machine(Real.SYSTEM, Notices::once, Real.GRANTS);
     }
 
     public @Nullable String whyNoPageControl() {
@@ -42,6 +49,42 @@ public final class Machine {
 
     public @Nullable String whyNoHugePages() {
         return system.whyNoHugePages();
+    }
+
+    /** Runs the class initializers behind the first growth, of which one that failed would fail for good. */
+    public void prepare() {
+        system.availableBytes(Units.roundUp(0, 1));
+    }
+
+    public long basePageBytes() {
+        return system.basePageBytes();
+    }
+
+    public long transparentPageBytes() {
+        return system.transparentPageBytes();
+    }
+
+    public boolean limitsAddresses() {
+        return system.limitsAddresses();
+    }
+
+    public Grants grants() {
+        return grants;
+    }
+
+    public long reserve(long bytes) throws SystemCallException {
+        countCall();
+        return system.reserve(bytes);
+    }
+
+    public void commit(long address, long bytes) throws SystemCallException {
+        countCall();
+        system.commit(address, bytes);
+    }
+
+    public void decommit(long address, long bytes) throws SystemCallException {
+        countCall();
+        system.decommit(address, bytes);
     }
 
     public long map(long bytes) throws SystemCallException {
@@ -65,19 +108,54 @@ public final class Machine {
     }
 
     public void purge(long address, long bytes) throws SystemCallException {
-        countCall();
-        system.purge(address, bytes);
+        for (long done = 0; done < bytes; done += PURGE_SLICE_BYTES) {
+            countCall();
+            system.purge(address + done, Math.min(PURGE_SLICE_BYTES, bytes - done));
+        }
     }
 
+    public boolean move(long from, long to, long bytes) throws SystemCallException {
+        countCall();
+        return system.move(from, to, bytes);
+    }
+
+    /** Not counted: it only asks. */
+    public long residentBytes(long address, long bytes) {
+        return system.residentBytes(address, bytes);
+    }
+
+    /** Touching more than there is wakes the kernel's OOM killer instead of failing, so growth asks first. */
     public void checkAvailable(long bytes) throws SystemCallException {
-        long available = bytes < ASK_FIRST_BYTES ? Long.MAX_VALUE : system.availableBytes();
-        if (bytes > available) {
-            throw new SystemCallException("only " + Units.formatBytes(available) + " is available", Libc.ENOMEM);
-        }
+        grants.spareBytes(bytes, List.of());
     }
 
     /** Backs the pages, by the quickest means that this system has. */
     public void populate(long address, long bytes) throws SystemCallException {
+        for (long done = 0; done < bytes; done += POPULATE_SLICE_BYTES) {
+            populateSlice(address + done, Math.min(POPULATE_SLICE_BYTES, bytes - done));
+        }
+    }
+
+    public long hugePageBytesWithin(LongBinaryOperator ownBytes) {
+        return system.hugePageBytesWithin(ownBytes);
+    }
+
+    /** For a call that the JVM makes on the pool's behalf. */
+    public void countCall() {
+        calls.incrementAndGet();
+    }
+
+    public long calls() {
+        return calls.get();
+    }
+
+    public void notice(String message) {
+        if (said.add(message)) {
+            notices.accept(message);
+        }
+    }
+
+    private void populateSlice(long address, long bytes) throws SystemCallException {
         if (canPopulate) {
             try {
                 countCall();
@@ -94,22 +172,9 @@ public final class Machine {
         system.touch(address, bytes);
     }
 
-    public long hugePageBytes(LongPredicate starts) {
-        return system.hugePageBytes(starts);
-    }
-
-    /** For a call that the JVM makes on the pool's behalf. */
-    public void countCall() {
-        calls.increment();
-    }
-
-    public long calls() {
-        return calls.sum();
-    }
-
-    public void notice(String message) {
-        if (said.add(message)) {
-            notices.accept(message);
-        }
+    /** All pools draw on the same memory, so they share what has been granted of it. */
+    private static final class Real {
+        static final SystemMemory SYSTEM = SystemMemory.ofThisMachine();
+        static final Grants GRANTS = new Grants(SYSTEM);
     }
 }

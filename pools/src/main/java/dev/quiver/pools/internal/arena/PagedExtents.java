@@ -9,32 +9,54 @@ import dev.quiver.pools.internal.heap.ExtentSource;
 import dev.quiver.pools.internal.heap.MappedExtent;
 import dev.quiver.spi.PoolSettings;
 import dev.quiver.spi.PoolSettings.Pages;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
-/** Large aligned mappings whose pages are backed and returned one by one. Only backed pages take memory. */
+/** Large aligned mappings whose pages are backed, moved and returned one by one. Only backed pages take memory. */
 final class PagedExtents implements ExtentSource {
-    /** 1 GiB of addresses in huge pages: most programs never need a second extent, so all their ranges coalesce. */
-    private static final long LEAST_PAGES = 512;
+    /** Most programs never need a second extent of this size, so all their ranges coalesce. */
+    private static final long USUAL_BYTES = 1L << 30;
+
+    /** Where addresses are scarce: as much as glibc takes for each of its arenas. */
+    private static final long FRUGAL_BYTES = 64L << 20;
 
     /** Room for a reader's two bodies, and for the gap that bodies of varying size leave between them. */
     private static final long REQUESTS_PER_EXTENT = 4;
 
+    /** Those of aarch64 with 16 KiB base pages. With 64 KiB they are 512 MiB, which the first buffer would take. */
+    private static final long LARGEST_HUGE_PAGE_BYTES = 32L << 20;
+
+    /** Each adds at most two mappings, and the JVM dies when the process has 65,530. */
+    private static final int MOST_DISPLACED_PAGES = 4096;
+
     private final Machine machine;
     private final long pageBytes;
+    private final long mostBytes;
+    private final boolean frugal;
     private final boolean hugetlb;
     private final boolean transparent;
+    private final AtomicInteger displacedPages = new AtomicInteger();
+    private volatile boolean moves = true;
 
     PagedExtents(Machine machine, PoolSettings settings) {
         this.machine = machine;
-        pageBytes = ExtentSource.unitBytes(settings.limitBytes());
+        long limitBytes = settings.limitBytes();
+        long hugeBytes = machine.transparentPageBytes();
+        String whyNot = whyNoHugePages(machine, hugeBytes, limitBytes);
         boolean wantsHuge = settings.pages() != Pages.SMALL;
-        String whyNot = pageBytes == HUGE_PAGE_BYTES
-                ? machine.whyNoHugePages()
-                : "quiver.limit is small and no multiple of 2 MiB";
-        hugetlb = settings.pages() == Pages.HUGETLB && pageBytes == HUGE_PAGE_BYTES;
         transparent = wantsHuge && whyNot == null;
+        pageBytes = Math.max(machine.basePageBytes(), transparent ? hugeBytes : ExtentSource.unitBytes(limitBytes));
+        hugetlb = settings.pages() == Pages.HUGETLB && pageBytes % USUAL_UNIT_BYTES == 0;
+        mostBytes = limitBytes / pageBytes * pageBytes;
+        frugal = machine.limitsAddresses();
         if (wantsHuge && !hugetlb && whyNot != null) {
             machine.notice(whyNot + ", so Arena uses small pages.");
         }
+    }
+
+    @Override
+    public long unitBytes() {
+        return pageBytes;
     }
 
     @Override
@@ -43,8 +65,13 @@ final class PagedExtents implements ExtentSource {
     }
 
     @Override
+    public boolean opensEmpty() {
+        return !hugetlb;
+    }
+
+    @Override
     public long setAsideBytes() {
-        return hugetlb ? ProcFiles.meminfo("HugePages_Free") * HUGE_PAGE_BYTES : 0;
+        return hugetlb ? ProcFiles.meminfo("HugePages_Free") * ProcFiles.meminfo("Hugepagesize") : 0;
     }
 
     @Override
@@ -52,32 +79,28 @@ final class PagedExtents implements ExtentSource {
         if (hugetlb) {
             try {
                 // Of the exact size and returned whole, because the kernel sets every page aside when it maps them.
-                long mapping = machine.mapHugetlb(costBytes);
-                return new MappedExtent(machine, mapping, costBytes, mapping, costBytes, costBytes);
+                return MappedExtent.ofHugetlb(machine, costBytes);
             } catch (SystemCallException e) {
                 machine.notice("too few hugetlb pages are reserved (vm.nr_hugepages), so Arena uses "
                         + (transparent ? "transparent huge pages." : "small pages."));
             }
         }
-        long bytes = Math.max(LEAST_PAGES * pageBytes, REQUESTS_PER_EXTENT * costBytes);
-        while (true) {
-            try {
-                return map(bytes);
-            } catch (SystemCallException e) {
-                if (bytes == costBytes) {
-                    throw e;
-                }
-                // Addresses can be short too: under ulimit -v, strict overcommit, or on a small machine.
-                bytes = Math.max(costBytes, Units.roundUp(bytes / 4, pageBytes));
+        Extent extent = reserve(costBytes);
+        boolean committed = false;
+        try {
+            // Now, so that the kernel refuses an absurd size before the pool keeps books on it.
+            extent.commit(costBytes);
+            committed = true;
+            return extent;
+        } finally {
+            if (!committed) {
+                extent.close();
             }
         }
     }
 
-    /** Only aligned spans become huge, and the advice must come before the first touch. */
-    private Extent map(long bytes) throws SystemCallException {
-        long mappedBytes = bytes + pageBytes;
-        long mapping = machine.map(mappedBytes);
-        long address = Units.roundUp(mapping, pageBytes);
+    /** Must come before the first touch. */
+    void advise(long address, long bytes) {
         try {
             machine.advise(address, bytes, transparent);
         } catch (SystemCallException e) {
@@ -85,6 +108,65 @@ final class PagedExtents implements ExtentSource {
                 machine.notice("the kernel refused huge pages (" + e.getMessage() + "), so Arena uses small pages.");
             }
         }
-        return new MappedExtent(machine, mapping, mappedBytes, address, bytes, pageBytes);
+    }
+
+    /** Whether an empty extent of that size keeps its addresses. */
+    boolean keeps(long bytes) {
+        return !frugal || bytes <= FRUGAL_BYTES;
+    }
+
+    boolean moves() {
+        return moves;
+    }
+
+    /** One refusal ends all moving: the kernel is too old for it, or short of mappings. */
+    boolean move(long from, long to) throws SystemCallException {
+        try {
+            if (machine.move(from, to, pageBytes)) {
+                return true;
+            }
+        } catch (SystemCallException e) {
+            moves = false;
+            throw e;
+        }
+        moves = false;
+        return false;
+    }
+
+    /** Whether one more page may be a mapping of its own. Threads that race can each pass the bound by one. */
+    boolean tryDisplace() {
+        boolean allowed = displacedPages.get() < MOST_DISPLACED_PAGES;
+        if (allowed) {
+            displacedPages.incrementAndGet();
+        }
+        return allowed;
+    }
+
+    void undisplace(int pages) {
+        displacedPages.addAndGet(-pages);
+    }
+
+    private Extent reserve(long costBytes) throws SystemCallException {
+        long wantedBytes = frugal ? FRUGAL_BYTES : Math.max(USUAL_BYTES, REQUESTS_PER_EXTENT * costBytes);
+        long bytes = Math.max(costBytes, Math.min(wantedBytes, mostBytes));
+        while (true) {
+            try {
+                return new ReservedExtent(this, machine, bytes);
+            } catch (SystemCallException e) {
+                if (bytes == costBytes) {
+                    throw e;
+                }
+                bytes = Math.max(costBytes, Units.roundUp(bytes / 4, pageBytes));
+            }
+        }
+    }
+
+    private static @Nullable String whyNoHugePages(Machine machine, long hugeBytes, long limitBytes) {
+        if (hugeBytes > LARGEST_HUGE_PAGE_BYTES) {
+            return "a huge page here is " + Units.formatBytes(hugeBytes) + ", too much for a first buffer to take";
+        }
+        return ExtentSource.divides(hugeBytes, limitBytes)
+                ? machine.whyNoHugePages()
+                : "quiver.limit is small and no multiple of " + Units.formatBytes(hugeBytes);
     }
 }

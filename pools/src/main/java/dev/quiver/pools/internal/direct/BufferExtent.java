@@ -5,10 +5,11 @@ import dev.quiver.internal.os.RawMemory;
 import dev.quiver.internal.os.SystemCallException;
 import dev.quiver.pools.internal.Machine;
 import dev.quiver.pools.internal.heap.Extent;
-import dev.quiver.pools.internal.heap.ExtentSource;
 import java.nio.ByteBuffer;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /** The aligned part of one direct buffer. */
 public final class BufferExtent implements Extent {
@@ -19,18 +20,37 @@ public final class BufferExtent implements Extent {
     private static final Set<BufferExtent> OPEN = ConcurrentHashMap.newKeySet();
 
     private final Machine machine;
+    private final @Nullable AtomicInteger keptBytes;
     private final ByteBuffer buffer;
     private final long bufferAddress;
     private final long address;
     private final long bytes;
 
-    BufferExtent(Machine machine, ByteBuffer buffer, int alignmentBytes) {
+    /** @param keptBytes if given, this returns its pages but keeps its buffer, and is counted there */
+    BufferExtent(Machine machine, int bytes, int alignmentBytes, @Nullable AtomicInteger keptBytes) {
         this.machine = machine;
-        this.buffer = buffer;
-        bufferAddress = RawMemory.addressOf(buffer);
+        this.keptBytes = keptBytes;
+        this.bytes = bytes;
+        buffer = ByteBuffer.allocateDirect(bytes + alignmentBytes);
+        try {
+            bufferAddress = RawMemory.addressOf(buffer);
+            OPEN.add(this);
+        } catch (VirtualMachineError e) {
+            OPEN.remove(this);
+            RawMemory.free(buffer);
+            throw e;
+        }
         address = Units.roundUp(bufferAddress, alignmentBytes);
-        bytes = (long) buffer.capacity() - alignmentBytes;
-        OPEN.add(this);
+        if (keptBytes != null) {
+            keptBytes.addAndGet(bytes);
+        }
+    }
+
+    /** Runs this class's initializer, and links what it calls, while there is room for that. */
+    static void prepare() {
+        ByteBuffer trial = ByteBuffer.allocateDirect(0);
+        RawMemory.addressOf(trial);
+        RawMemory.free(trial);
     }
 
     public ByteBuffer slice(long address, int bytes) {
@@ -48,28 +68,28 @@ public final class BufferExtent implements Extent {
     }
 
     @Override
-    public long pageBytes() {
-        return bytes;
+    public boolean returnsWhole() {
+        return keptBytes == null;
     }
 
-    /** The JVM has zeroed, and so touched, every page. */
+    /** The JVM has zeroed, and so touched, every page. Those of a kept buffer come back when they are written. */
     @Override
     public void populate(long offset, long bytes) {}
 
-    /** {@code free} keeps much of what it is given, so the pages that are wholly ours are dropped before it. */
+    /** Drops the pages that are wholly ours. */
     @Override
     public void purge(long offset, long bytes) throws SystemCallException {
-        long unit = ExtentSource.SMALL_UNIT_BYTES;
-        long start = Units.roundUp(address + offset, unit);
-        long end = (address + offset + bytes) / unit * unit;
-        if (start < end && machine.whyNoPageControl() == null) {
-            machine.purge(start, end - start);
+        if (machine.whyNoPageControl() == null) {
+            long unit = machine.basePageBytes();
+            long start = Units.roundUp(address + offset, unit);
+            machine.purge(start, (address + offset + bytes) / unit * unit - start);
         }
     }
 
     @Override
     public void close() {
         try {
+            // Since free keeps much of what it is given.
             purge(0, bytes);
         } catch (SystemCallException e) {
             machine.notice("pages could not be dropped (" + e.getMessage() + "), so malloc may keep them.");
@@ -77,5 +97,8 @@ public final class BufferExtent implements Extent {
         machine.countCall();
         RawMemory.free(buffer);
         OPEN.remove(this);
+        if (keptBytes != null) {
+            keptBytes.addAndGet((int) -bytes);
+        }
     }
 }

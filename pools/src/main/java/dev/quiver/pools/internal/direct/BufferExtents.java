@@ -1,16 +1,38 @@
 package dev.quiver.pools.internal.direct;
 
+import dev.quiver.internal.os.JvmFlags;
 import dev.quiver.internal.os.Libc;
 import dev.quiver.internal.os.SystemCallException;
 import dev.quiver.pools.internal.Machine;
 import dev.quiver.pools.internal.heap.Extent;
 import dev.quiver.pools.internal.heap.WholeExtents;
-import java.nio.ByteBuffer;
+import java.lang.management.BufferPoolMXBean;
+import java.lang.management.ManagementFactory;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongSupplier;
 
 /** Extents from {@code allocateDirect}; mappings for sizes that a {@code ByteBuffer} cannot have. */
 final class BufferExtents extends WholeExtents {
+    /** As much as the chunk that Netty keeps. More would take the JVM's cap from the rest of the program. */
+    private static final int MOST_KEPT_BYTES = 4 << 20;
+
+    private final long capBytes = capBytes();
+    private final LongSupplier usedBytes = usedBytes();
+
+    /** Of the open extents that stay readable when their pages go back. */
+    private final AtomicInteger keptBytes = new AtomicInteger();
+
     BufferExtents(Machine machine, long limitBytes) {
         super(machine, limitBytes);
+        BufferExtent.prepare();
+    }
+
+    /** Past the cap, {@code allocateDirect} forces a full collection and sleeps for half a second before it fails. */
+    @Override
+    public long roomBytes(long costBytes) {
+        return costBytes > BufferExtent.LARGEST_BYTES
+                ? Long.MAX_VALUE
+                : Math.max(0, capBytes - usedBytes.getAsLong() - ALIGNMENT_BYTES);
     }
 
     @Override
@@ -18,17 +40,41 @@ final class BufferExtents extends WholeExtents {
         if (costBytes > BufferExtent.LARGEST_BYTES) {
             return super.open(costBytes);
         }
+        boolean keeps = costBytes <= unitBytes()
+                && keptBytes.get() + costBytes <= MOST_KEPT_BYTES
+                && machine.whyNoPageControl() == null;
         machine.countCall();
         try {
-            return new BufferExtent(
-                    machine, ByteBuffer.allocateDirect((int) costBytes + ALIGNMENT_BYTES), ALIGNMENT_BYTES);
+            return new BufferExtent(machine, (int) costBytes, ALIGNMENT_BYTES, keeps ? keptBytes : null);
         } catch (OutOfMemoryError e) {
-            throw new SystemCallException(e.getMessage() + "; see -XX:MaxDirectMemorySize", Libc.ENOMEM);
+            String message = String.valueOf(e.getMessage());
+            if (!message.contains("direct buffer") && !message.contains("Unable to allocate")) {
+                // It is the heap that is full.
+                throw e;
+            }
+            throw new SystemCallException(message + "; see -XX:MaxDirectMemorySize", Libc.ENOMEM);
         }
     }
 
     @Override
     public long reservePieceBytes() {
         return 1L << 30;
+    }
+
+    private static long capBytes() {
+        long setBytes = JvmFlags.maxDirectMemoryBytes();
+        return setBytes == Long.MAX_VALUE ? Runtime.getRuntime().maxMemory() : setBytes;
+    }
+
+    /** All direct buffers of the JVM. A runtime that was linked without {@code java.management} does not say. */
+    private static LongSupplier usedBytes() {
+        if (ModuleLayer.boot().findModule("java.management").isPresent()) {
+            for (BufferPoolMXBean pool : ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class)) {
+                if (pool.getName().equals("direct")) {
+                    return pool::getTotalCapacity;
+                }
+            }
+        }
+        return () -> 0;
     }
 }

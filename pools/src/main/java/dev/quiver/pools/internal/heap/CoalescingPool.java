@@ -3,15 +3,17 @@ package dev.quiver.pools.internal.heap;
 import static dev.quiver.pools.internal.heap.Invariants.check;
 
 import dev.quiver.PoolStatistics;
+import dev.quiver.internal.CapWarning;
 import dev.quiver.internal.os.SystemCallException;
 import dev.quiver.pools.internal.Exhaustion;
 import dev.quiver.pools.internal.Machine;
 import dev.quiver.spi.Pool;
 import dev.quiver.spi.PoolSettings;
+import dev.quiver.spi.PoolSettings.Pretouch;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +28,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Invariants: live chunks never overlap; every page under a live or cached chunk is held; held bytes never pass the
  * limit; and only pages that nothing uses go back to the system, which is why closing is safe with buffers live.
+ *
+ * <p>They outlast a full heap or stack. Every way past the cache starts with {@link StackRoom}, objects are made before
+ * the books change, and giving memory back to a tier makes none.
  */
 public final class CoalescingPool implements Pool {
     /** A quarter of {@code quiver.idle}, within these bounds, is how often the pool looks for idle memory. */
@@ -33,32 +38,49 @@ public final class CoalescingPool implements Pool {
 
     private static final long MOST_TICK_NANOS = 1_000_000_000L;
 
+    /** Other threads can keep memory in transit for ever, and a request that does not fit must still be refused. */
+    private static final int MOST_TRIES_AT_LIMIT = 64;
+
+    final Orphans orphans = new Orphans();
+
     private final String name;
     private final Machine machine;
     private final long limitBytes;
-    private final boolean pretouch;
-    private final StripedCache cache = new StripedCache(this::giveBack);
+    private final Pretouch pretouch;
+    private final CapWarning capWarning;
+    private final Tiers tiers = new Tiers();
+    private final StripedCache cache = new StripedCache(tiers);
     private final SlabTier[] slabs = new SlabTier[SizeClasses.COUNT];
     private final RangeTier ranges;
     private final Runnable stopTicking;
 
     /** Bytes of the whole-span chunks that are live, or in a stripe. */
-    private final LongAdder spanBytesOut = new LongAdder();
+    private final AtomicLong spanBytesOut = new AtomicLong();
 
-    private final LongAdder cacheMisses = new LongAdder();
+    private final AtomicLong cacheMisses = new AtomicLong();
 
     public CoalescingPool(String name, PoolSettings settings, ExtentSource source, Machine machine, Ticker ticker) {
         this.name = name;
         this.machine = machine;
         limitBytes = settings.limitBytes();
-        pretouch = settings.pretouch();
+        pretouch = settings.pretouchMode();
+        capWarning = new CapWarning(name, settings, machine::notice);
         ranges = new RangeTier(source, machine, ticker::nanos, limitBytes);
-        Arrays.setAll(slabs, sizeClass -> new SlabTier(cache, sizeClass, this::release));
-        reserve(settings.reserveBytes(), source.reservePieceBytes());
+        Arrays.setAll(slabs, sizeClass -> new SlabTier(this, sizeClass, ranges));
+        // An error in a class initializer is for good, so they run now and not deep in some caller's stack.
+        trim();
+        machine.prepare();
         long idleNanos = settings.idle().toNanos();
+        Idle expired = (region, page) ->
+                !region.isReserved(page) && ticker.nanos() - region.unusedSinceNanos(page) >= idleNanos;
         stopTicking = ticker.repeat(
-                () -> returnUnusedFor(idleNanos, ticker.nanos()),
-                Math.max(LEAST_TICK_NANOS, Math.min(MOST_TICK_NANOS, idleNanos / 4)));
+                () -> returnIdle(expired), Math.max(LEAST_TICK_NANOS, Math.min(MOST_TICK_NANOS, idleNanos / 4)));
+        try {
+            reserve(Math.min(settings.reserveBytes(), limitBytes / source.unitBytes() * source.unitBytes()), source);
+        } catch (RuntimeException | Error e) {
+            close();
+            throw e;
+        }
     }
 
     @Override
@@ -71,47 +93,101 @@ public final class CoalescingPool implements Pool {
 
     @Override
     public PoolStatistics statistics() {
+        return statistics(true);
+    }
+
+    @Override
+    public PoolStatistics quickStatistics() {
+        return statistics(false);
+    }
+
+    @Override
+    public void trim() {
+        returnIdle(Idle.ALL_BUT_RESERVE);
+    }
+
+    @Override
+    public void close() {
+        cache.close();
+        trim();
+        stopTicking.run();
+    }
+
+    /** Valid while no other thread is in the pool. */
+    public void checkInvariants() {
+        cache.checkInvariants();
+        ranges.checkInvariants();
+        Arrays.stream(slabs).forEach(SlabTier::checkInvariants);
+        check(liveBytes() >= 0 && liveBytes() <= heldBytes(), "chunks lie in held memory");
+    }
+
+    boolean isClosed() {
+        return cache.isClosed();
+    }
+
+    /** If this throws, the chunk is still the caller's. */
+    void release(Chunk chunk) {
+        if ((chunk.bin == Chunk.SPAN_BIN && ranges.needsReview(chunk.span)) || !cache.put(chunk)) {
+            releaseSlowly(chunk);
+        }
+    }
+
+    private void releaseSlowly(Chunk chunk) {
+        StackRoom.ensure();
+        boolean outgrown = chunk.bin == Chunk.SPAN_BIN && ranges.review(chunk.span);
+        if (!outgrown && cache.put(chunk)) {
+            return;
+        }
+        tiers.giveBack(chunk);
+        returnEarly(outgrown);
+    }
+
+    /** Comes after the work that the caller asked for, and so must not fail it. */
+    private void returnEarly(boolean outgrown) {
+        try {
+            if (isClosed()) {
+                adoptOrphans();
+                ranges.returnIdle(Idle.ALL, true);
+            } else if (outgrown) {
+                ranges.returnOutgrown();
+            }
+        } catch (VirtualMachineError e) {
+            // The memory stays idle until the next tick, release or trim.
+        }
+    }
+
+    private PoolStatistics statistics(boolean withHugePages) {
+        StackRoom.ensure();
+        adoptOrphans();
         long growths = ranges.growths();
-        long heldBytes = ranges.heldBytes();
-        long allocations = cache.hits() + cacheMisses.sum();
+        long heldBytes = heldBytes();
+        long allocations = cache.hits() + cacheMisses.get();
         return new PoolStatistics(
                 Math.max(0, Math.min(heldBytes, liveBytes())),
                 heldBytes,
-                ranges.peakHeldBytes(),
-                Math.min(heldBytes, ranges.hugePageBytes()),
+                Math.max(heldBytes, ranges.totals().peakHeldBytes),
+                withHugePages ? Math.min(heldBytes, ranges.hugePageBytes()) : 0,
                 allocations,
                 Math.max(0, allocations - growths),
                 machine.calls());
     }
 
-    @Override
-    public void trim() {
-        drainAll();
-        ranges.returnIdle(cache.isClosed() ? Idle.ALL : Idle.ALL_BUT_RESERVE);
-    }
-
-    @Override
-    public void close() {
-        stopTicking.run();
-        cache.close();
-        trim();
-    }
-
-    /** Valid while no other thread is in the pool. */
-    public void checkInvariants() {
-        ranges.checkInvariants();
-        Arrays.stream(slabs).forEach(SlabTier::checkInvariants);
-        check(liveBytes() >= 0 && liveBytes() <= ranges.heldBytes(), "chunks lie in held memory");
+    private long heldBytes() {
+        return ranges.totals().heldBytes;
     }
 
     private long liveBytes() {
-        return spanBytesOut.sum()
-                + Arrays.stream(slabs).mapToLong(SlabTier::bytesOut).sum()
-                - cache.cachedBytes();
+        long bytes = spanBytesOut.get() - cache.cachedBytes();
+        for (SlabTier tier : slabs) {
+            bytes += tier.bytesOut();
+        }
+        return bytes;
     }
 
     private Chunk allocateFromTiers(long bytes) {
-        Exhaustion.checkRequest(name, bytes, cache.isClosed());
+        Exhaustion.checkRequest(name, bytes, isClosed());
+        StackRoom.ensure();
+        adoptOrphans();
         Chunk chunk;
         try {
             chunk = carve(bytes, false);
@@ -122,57 +198,79 @@ public final class CoalescingPool implements Pool {
         if (chunk == null) {
             chunk = carveAfterTrim(bytes);
         }
-        cacheMisses.increment();
+        cacheMisses.incrementAndGet();
         return chunk;
     }
 
     private Chunk carveAfterTrim(long bytes) {
-        trim();
         try {
-            Chunk chunk = carve(bytes, true);
-            if (chunk == null) {
-                throw Exhaustion.atLimit(name, bytes, ranges.heldBytes(), limitBytes);
+            for (int tries = 0; tries < MOST_TRIES_AT_LIMIT; tries++) {
+                trim();
+                long mark = ranges.transitsEnded();
+                Chunk chunk = carve(bytes, true);
+                if (chunk != null) {
+                    return chunk;
+                }
+                if (!ranges.awaitTransit(mark)) {
+                    break;
+                }
             }
-            return chunk;
         } catch (SystemCallException e) {
-            throw Exhaustion.refused(name, bytes, ranges.heldBytes(), e);
+            trim();
+            throw Exhaustion.refused(name, bytes, heldBytes(), e);
         }
+        trim();
+        throw Exhaustion.atLimit(name, bytes, liveBytes(), heldBytes(), limitBytes);
     }
 
     private @Nullable Chunk carve(long bytes, boolean tight) throws SystemCallException {
-        if (bytes <= SizeClasses.LARGEST_BYTES) {
-            return carveSlot(SizeClasses.of((int) bytes), tight);
+        if (bytes > SizeClasses.LARGEST_BYTES) {
+            return carveSpan(SizeClasses.spanBytes(bytes), tight);
         }
+        int sizeClass = SizeClasses.of((int) bytes);
+        int count = tight ? 1 : Stripes.transferCount(sizeClass);
+        Chunk[] chunks = slabs[sizeClass].take(count);
+        if (chunks == null) {
+            chunks = carveSlab(sizeClass, count, tight);
+        }
+        return chunks == null ? null : cache.refill(chunks);
+    }
+
+    private @Nullable Chunk carveSpan(long chunkBytes, boolean tight) throws SystemCallException {
         cache.drainOwnSpan();
-        long chunkBytes = SizeClasses.spanBytes(bytes);
         boolean staggered = staggers(chunkBytes);
         Span span = span(chunkBytes, staggered, tight);
         if (span == null) {
             return null;
         }
-        spanBytesOut.add(chunkBytes);
-        long address = span.address() + (staggered ? Stagger.firstOffset(span, 1) : 0);
-        return new Chunk(cache, span, null, Chunk.SPAN_BIN, address, chunkBytes);
+        try {
+            long address = span.address() + (staggered ? Stagger.firstOffset(span, 1) : 0);
+            Chunk chunk = new Chunk(this, span, null, Chunk.SPAN_BIN, address, chunkBytes);
+            spanBytesOut.addAndGet(chunkBytes);
+            return chunk;
+        } catch (VirtualMachineError e) {
+            ranges.release(span);
+            throw e;
+        }
     }
 
-    private @Nullable Chunk carveSlot(int sizeClass, boolean tight) throws SystemCallException {
+    /** Of a crowd that finds no slot free, one thread adds a full slab. The others neither wait nor add one each. */
+    private Chunk @Nullable [] carveSlab(int sizeClass, int count, boolean tight) throws SystemCallException {
         SlabTier tier = slabs[sizeClass];
-        int count = tight ? 1 : Stripes.transferCount(sizeClass);
-        Chunk[] chunks = tier.take(count);
-        if (chunks.length == 0) {
-            synchronized (tier.adding) {
-                chunks = tier.take(count);
-                if (chunks.length == 0) {
-                    boolean staggered = staggers(SizeClasses.bytes(sizeClass));
-                    Span span = span(Slab.spanBytes(sizeClass, tight), staggered, tight);
-                    if (span == null) {
-                        return null;
-                    }
-                    chunks = tier.takeFromNew(span, staggered, count);
-                }
+        boolean staggered = staggers(SizeClasses.bytes(sizeClass));
+        boolean least = tier.adders.getAndIncrement() > 0 || tight;
+        Span span = null;
+        try {
+            span = span(Slab.spanBytes(sizeClass, least), staggered, tight);
+            return span == null ? null : tier.takeFromNew(span, staggered, count);
+        } catch (VirtualMachineError e) {
+            if (span != null) {
+                ranges.release(span);
             }
+            throw e;
+        } finally {
+            tier.adders.decrementAndGet();
         }
-        return cache.refill(chunks);
     }
 
     /** Not under a limit: there, buffers whose sizes add up to the limit must fit. */
@@ -183,34 +281,19 @@ public final class CoalescingPool implements Pool {
     private @Nullable Span span(long usableBytes, boolean staggered, boolean tight) throws SystemCallException {
         long bytes = usableBytes + (staggered ? Stagger.PADDING_BYTES : 0);
         Span span = ranges.reuse(bytes);
-        if (span != null) {
-            return span;
+        if (span == null) {
+            cache.drainSpans();
+            drainBatches();
+            span = ranges.grow(bytes, tight, pretouch);
+            capWarning.grewTo(heldBytes());
         }
-        cache.drainSpans();
-        drainBatches();
-        return ranges.grow(bytes, tight, pretouch);
+        return span;
     }
 
-    private void giveBack(Chunk[] chunks) {
-        Chunk first = chunks[0];
-        if (first.bin == Chunk.SPAN_BIN) {
-            spanBytesOut.add(-first.bytes);
-            release(first.span);
-        } else {
-            slabs[first.bin].giveBack(chunks);
+    private void adoptOrphans() {
+        for (Chunk chunk = orphans.poll(); chunk != null; chunk = orphans.poll()) {
+            tiers.giveBack(chunk);
         }
-    }
-
-    private void release(Span span) {
-        ranges.release(span);
-        if (cache.isClosed()) {
-            ranges.returnIdle(Idle.ALL);
-        }
-    }
-
-    private void drainAll() {
-        cache.drainAll();
-        drainBatches();
     }
 
     private void drainBatches() {
@@ -220,29 +303,47 @@ public final class CoalescingPool implements Pool {
     }
 
     /** Cached chunks carry no time, so they age from the tick that drains them. */
-    private void returnUnusedFor(long idleNanos, long nowNanos) {
-        drainAll();
-        ranges.returnIdle((unusedSinceNanos, reserved) -> !reserved && nowNanos - unusedSinceNanos >= idleNanos);
+    private void returnIdle(Idle which) {
+        StackRoom.ensure();
+        adoptOrphans();
+        cache.drainAll();
+        drainBatches();
+        boolean closed = isClosed();
+        ranges.returnIdle(closed ? Idle.ALL : which, closed);
     }
 
-    private void reserve(long wantedBytes, long pieceBytes) {
-        long unitBytes = ExtentSource.unitBytes(limitBytes);
-        long bytes = Math.min(wantedBytes, limitBytes / unitBytes * unitBytes);
+    private void reserve(long bytes, ExtentSource source) {
         Exhaustion.checkRequest(name, bytes, false);
         List<Span> pieces = new ArrayList<>();
         try {
-            for (long left = bytes; left > 0; left -= pieceBytes) {
-                Span piece = ranges.grow(SizeClasses.spanBytes(Math.min(left, pieceBytes)), false, true);
+            for (long left = bytes; left > 0; left -= source.reservePieceBytes()) {
+                Span piece = ranges.growReserve(SizeClasses.spanBytes(Math.min(left, source.reservePieceBytes())));
                 if (piece == null) {
-                    throw Exhaustion.atLimit(name, bytes, ranges.heldBytes(), limitBytes);
+                    throw Exhaustion.atLimit(name, bytes, heldBytes(), limitBytes);
                 }
                 pieces.add(piece);
             }
         } catch (SystemCallException e) {
-            pieces.forEach(ranges::release);
-            ranges.returnIdle(Idle.ALL);
             throw Exhaustion.refused(name + " (quiver.reserve)", bytes, 0, e);
+        } finally {
+            pieces.forEach(ranges::release);
         }
-        pieces.forEach(ranges::releaseAsReserve);
+    }
+
+    private final class Tiers implements StripedCache.Tiers {
+        @Override
+        public void giveBack(Chunk chunk) {
+            if (chunk.bin == Chunk.SPAN_BIN) {
+                ranges.release(chunk.span);
+                spanBytesOut.addAndGet(-chunk.bytes);
+            } else {
+                slabs[chunk.bin].giveBack(chunk);
+            }
+        }
+
+        @Override
+        public void giveBack(Chunk[] batch) {
+            slabs[batch[0].bin].giveBack(batch);
+        }
     }
 }

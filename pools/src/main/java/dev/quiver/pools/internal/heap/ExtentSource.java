@@ -4,17 +4,24 @@ import dev.quiver.internal.os.SystemCallException;
 
 /** Where a {@link CoalescingPool} gets its memory. */
 public interface ExtentSource {
-    long HUGE_PAGE_BYTES = 2L << 20;
+    /** The huge page of most machines, and the step in which a pool grows where it uses none. */
+    long USUAL_UNIT_BYTES = 2L << 20;
 
-    /** A multiple of the base page on every Linux, ARM's 64 KiB included. */
+    /** A multiple of the base page on every Linux that Java runs on. */
     long SMALL_UNIT_BYTES = 64L << 10;
 
-    /** The unit in which a pool with this limit grows. Huge pages would leave much of a small, odd limit unusable. */
-    static long unitBytes(long limitBytes) {
-        return limitBytes < 16 * HUGE_PAGE_BYTES && limitBytes % HUGE_PAGE_BYTES != 0
-                ? SMALL_UNIT_BYTES
-                : HUGE_PAGE_BYTES;
+    /** Whether a pool can grow in such steps and use nearly all of its limit. */
+    static boolean divides(long unitBytes, long limitBytes) {
+        return limitBytes / 16 >= unitBytes || limitBytes % unitBytes == 0;
     }
+
+    /** The unit in which a pool with this limit grows, unless huge pages set it. */
+    static long unitBytes(long limitBytes) {
+        return divides(USUAL_UNIT_BYTES, limitBytes) ? USUAL_UNIT_BYTES : SMALL_UNIT_BYTES;
+    }
+
+    /** The unit in which this source's pool grows. */
+    long unitBytes();
 
     /**
      * How many bytes are held once a new extent serves this request.
@@ -25,6 +32,16 @@ public interface ExtentSource {
 
     /** A new extent whose first pages, {@code costBytes} in all, have room for the request. */
     Extent open(long costBytes) throws SystemCallException;
+
+    /** Whether {@link #open} takes addresses and no memory. */
+    default boolean opensEmpty() {
+        return false;
+    }
+
+    /** The room under a cap outside the pool that an extent of this cost would count against. */
+    default long roomBytes(long costBytes) {
+        return Long.MAX_VALUE;
+    }
 
     /** Memory that the system keeps for this source alone, and so does not list as available. */
     default long setAsideBytes() {

@@ -1,10 +1,12 @@
 package dev.quiver.pools.internal.heap;
 
-/** Which unused pages are to go back to the system. */
+/** Which of the held pages that nothing uses are meant. */
 @FunctionalInterface
 interface Idle {
-    Idle ALL = (unusedSinceNanos, reserved) -> true;
-    Idle ALL_BUT_RESERVE = (unusedSinceNanos, reserved) -> !reserved;
+    Idle ALL = (region, page) -> true;
+    Idle ALL_BUT_RESERVE = (region, page) -> !region.isReserved(page);
+    Idle UNTOUCHED = Region::isUntouched;
+    Idle MOVABLE = (region, page) -> region.extent.moves() && !region.isReserved(page) && !region.isUntouched(page);
 
-    boolean accepts(long unusedSinceNanos, boolean reserved);
+    boolean accepts(Region region, int page);
 }

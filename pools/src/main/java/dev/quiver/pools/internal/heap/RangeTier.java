@@ -1,48 +1,55 @@
 package dev.quiver.pools.internal.heap;
 
-import static dev.quiver.pools.internal.heap.Invariants.check;
-
 import dev.quiver.internal.os.SystemCallException;
 import dev.quiver.pools.internal.Machine;
+import dev.quiver.spi.PoolSettings.Pretouch;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands out spans, and grows and shrinks the memory behind them.
- *
- * <p>Held bytes change only under {@code resizing}, so a check against the limit stays true until it is acted on, and a
- * thread at the limit waits for a purge that is under way instead of failing. Threads that reuse backed memory never
- * take that lock. Populating, the slow part, happens outside it.
+ * Hands out spans and takes them back. No lock is held across a system call, so only the thread that needs one waits
+ * for it. The exception is a thread at the limit, which waits for memory in transit instead of failing.
  */
 final class RangeTier {
-    /** Below this, page rounding is most of what is held, and purging would only cause faults. */
-    private static final long LEAST_CEILING_BYTES = 4L << 20;
+    /** A fraction of the shortest transit worth waiting for. */
+    private static final long TRANSIT_POLL_NANOS = 100_000;
 
-    private final RegionTable table = new RegionTable();
-
-    /** A monitor, like every lock here: on JDK 21 pinned virtual threads can deadlock on other kinds. */
-    private final Object resizing = new Object();
-
-    private final AtomicLong growths = new AtomicLong();
-    private final ExtentSource source;
+    private final RegionTable table;
     private final Machine machine;
     private final LongSupplier clockNanos;
-    private final long limitBytes;
-    private long peakClaimedBytes;
+    private final Heights heights;
+    private final Habits habits;
+    private final Shrinker shrinker;
+    private final Grower grower;
 
     RangeTier(ExtentSource source, Machine machine, LongSupplier clockNanos, long limitBytes) {
-        this.source = source;
         this.machine = machine;
         this.clockNanos = clockNanos;
-        this.limitBytes = limitBytes;
+        table = new RegionTable(limitBytes);
+        heights = new Heights(table.totals);
+        habits = new Habits(table, machine, source.unitBytes());
+        shrinker = new Shrinker(table, machine);
+        grower = new Grower(source, machine, clockNanos, table, heights, habits, shrinker);
     }
 
-    /** A span in memory that is already held, or null. */
+    Totals totals() {
+        return table.totals;
+    }
+
+    /** A span in memory that is resident already, or null. One that will not be filled would only keep that from others. */
     @Nullable
-    Span reuse(long bytes) {
-        return table.claimLowest(bytes, true);
+    Span reuse(long wantedBytes) {
+        long bytes = grower.spanBytes(wantedBytes);
+        Span span = habits.likelyBytes(bytes, heights.climbs(bytes)) < bytes ? null : table.claimResident(bytes);
+        if (span != null) {
+            heights.grew();
+        }
+        return span;
     }
 
     /**
@@ -51,134 +58,98 @@ final class RangeTier {
      * @param tight whether to search for the cheapest place, and to give up reserved pages if that makes room
      */
     @Nullable
-    Span grow(long bytes, boolean tight, boolean populate) throws SystemCallException {
-        Span span;
-        List<Span> newPages;
-        synchronized (resizing) {
-            span = place(bytes, tight, populate);
-            if (span == null) {
-                return null;
-            }
-            newPages = table.back(span);
-        }
-        if (populate) {
-            populate(span, newPages);
-        }
-        if (!newPages.isEmpty()) {
-            growths.incrementAndGet();
+    Span grow(long bytes, boolean tight, Pretouch pretouch) throws SystemCallException {
+        return grower.grow(bytes, tight, pretouch, false);
+    }
+
+    /** A populated span whose pages are kept for good once it is released. */
+    @Nullable
+    Span growReserve(long bytes) throws SystemCallException {
+        Span span = grower.grow(bytes, false, Pretouch.ALWAYS, true);
+        if (span != null) {
+            table.reserve(span);
         }
         return span;
     }
 
+    /** Makes no object and no system call. */
     void release(Span span) {
+        span.endGrant();
         table.release(span, clockNanos.getAsLong());
     }
 
-    /** Releases the span, and keeps its pages for good. */
-    void releaseAsReserve(Span span) {
-        table.reserve(span);
-        release(span);
-        growths.decrementAndGet();
+    /** Whether {@link #review} should come before the span is cached or released. */
+    boolean needsReview(Span span) {
+        return span.untouched != null || heights.outgrows(span);
     }
 
-    void returnIdle(Idle idle) {
-        synchronized (resizing) {
-            shrinkTo(0, idle);
-            for (Region region : table.emptyRegions()) {
-                if (giveBack(new Span(region, 0, region.extent.bytes()), true)) {
-                    table.remove(region);
-                }
-            }
+    /** Learns from a span that its user is done with. If true, release it and then call {@link #returnOutgrown}. */
+    boolean review(Span span) {
+        span.endGrant();
+        List<Run> untouched = span.untouched;
+        if (untouched != null) {
+            span.untouched = null;
+            habits.learn(span, untouched);
         }
+        return heights.outgrows(span);
     }
 
-    long heldBytes() {
-        return table.heldBytes();
+    void returnOutgrown() {
+        habits.surveyAll();
+        grower.returnUntouched();
+        shrinker.returnPages(heights.surplusOnceOutgrown(), Idle.ALL_BUT_RESERVE);
     }
 
-    long peakHeldBytes() {
-        return table.peakHeldBytes();
+    /** @param close whether to give up the addresses too */
+    void returnIdle(Idle which, boolean close) {
+        long returnedBytes = shrinker.returnPages(Long.MAX_VALUE, which);
+        heights.lower(returnedBytes);
+        if (returnedBytes > table.totals.heldBytes) {
+            // Whatever the program was doing is over.
+            habits.forget();
+        }
+        shrinker.returnEmptyExtents(close);
+    }
+
+    /** A mark for {@link #awaitTransit}. */
+    long transitsEnded() {
+        return table.transitsEnded();
+    }
+
+    /** Waits until a purge, move or opening has ended since the mark; false at once if there has been none. */
+    boolean awaitTransit(long mark) {
+        while (table.transitsEnded() == mark) {
+            if (table.transitsBegun() == mark) {
+                return false;
+            }
+            LockSupport.parkNanos(TRANSIT_POLL_NANOS);
+        }
+        return true;
     }
 
     /** How many spans needed new pages. */
     long growths() {
-        return growths.get();
+        return grower.growths();
     }
 
+    /** The kernel counts by mapping, and one from {@code malloc} can hold several extents and other things besides. */
     long hugePageBytes() {
-        List<Extent> extents = table.extents();
-        return extents.isEmpty()
-                ? 0
-                : machine.hugePageBytes(start -> extents.stream()
-                        .anyMatch(extent -> start >= extent.address() && start < extent.address() + extent.bytes()));
+        TreeMap<Long, Long> ends = new TreeMap<>();
+        table.extents().forEach(extent -> ends.put(extent.address(), extent.address() + extent.bytes()));
+        return ends.isEmpty() ? 0 : machine.hugePageBytesWithin((start, end) -> overlapBytes(ends, start, end));
     }
 
     void checkInvariants() {
-        synchronized (resizing) {
-            table.checkInvariants();
-            check(table.heldBytes() <= limitBytes, "held bytes are within the limit");
-        }
+        table.checkInvariants();
     }
 
-    private @Nullable Span place(long bytes, boolean tight, boolean populate) throws SystemCallException {
-        long newExtentBytes = source.costBytes(bytes, tight);
-        Span span = tight ? table.claimCheapest(bytes, newExtentBytes) : table.claimLowest(bytes, false);
-        long costBytes = span == null ? newExtentBytes : table.unbackedBytes(span);
-        long peakBytes = Math.max(peakClaimedBytes, table.claimedBytes() + (span == null ? bytes : 0));
-        // Idle pages that did not suit this request go before the pool grows past 1.5 times what it has ever needed.
-        long ceilingBytes = Math.max(peakBytes + peakBytes / 2, LEAST_CEILING_BYTES);
-        shrinkTo(Math.min(limitBytes, ceilingBytes) - costBytes, Idle.ALL_BUT_RESERVE);
-        long roomBytes = limitBytes - costBytes;
-        if (tight && table.heldBytes() - table.idleBytes() <= roomBytes) {
-            shrinkTo(roomBytes, Idle.ALL);
+    private static long overlapBytes(NavigableMap<Long, Long> ends, long start, long end) {
+        long bytes = 0;
+        for (Map.Entry<Long, Long> extent = ends.lowerEntry(end);
+                extent != null && extent.getValue() > start;
+                extent = ends.lowerEntry(extent.getKey())) {
+            bytes += Math.min(end, extent.getValue()) - Math.max(start, extent.getKey());
         }
-        Span placed = null;
-        try {
-            if (table.heldBytes() <= roomBytes) {
-                if (populate) {
-                    machine.checkAvailable(costBytes - source.setAsideBytes());
-                }
-                placed = span == null ? table.claimInNew(source.open(newExtentBytes), bytes) : span;
-                peakClaimedBytes = peakBytes;
-            }
-            return placed;
-        } finally {
-            if (placed == null && span != null) {
-                release(span);
-            }
-        }
-    }
-
-    private void populate(Span span, List<Span> newPages) throws SystemCallException {
-        try {
-            for (Span run : newPages) {
-                run.region().extent.populate(run.offset(), run.bytes());
-            }
-        } catch (SystemCallException e) {
-            release(span);
-            returnIdle(Idle.ALL_BUT_RESERVE);
-            throw e;
-        }
-    }
-
-    private void shrinkTo(long targetBytes, Idle idle) {
-        for (Span run : table.detachIdle(table.heldBytes() - targetBytes, idle)) {
-            table.reattach(run, giveBack(run, run.region().returnsWhole()));
-        }
-    }
-
-    /** Memory that the system does not take back stays held and usable, and is offered again later. */
-    private boolean giveBack(Span run, boolean wholeExtent) {
-        try {
-            if (wholeExtent) {
-                run.region().extent.close();
-            } else {
-                run.region().extent.purge(run.offset(), run.bytes());
-            }
-            return true;
-        } catch (SystemCallException e) {
-            machine.notice("idle memory could not be returned (" + e.getMessage() + "), so the pool keeps it.");
-            return false;
-        }
+        return bytes;
     }
 }

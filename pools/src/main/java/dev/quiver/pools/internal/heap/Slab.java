@@ -22,7 +22,7 @@ final class Slab {
     /** @param staggered whether the span is {@link Stagger#PADDING_BYTES} longer than {@link #spanBytes} */
     Slab(Span span, int slotBytes, boolean staggered) {
         this.span = span;
-        int slots = (int) Math.min(MOST_SLOTS, (span.bytes() - (staggered ? Stagger.PADDING_BYTES : 0)) / slotBytes);
+        int slots = (int) Math.min(MOST_SLOTS, (span.bytes - (staggered ? Stagger.PADDING_BYTES : 0)) / slotBytes);
         allSlots = -1L >>> (MOST_SLOTS - slots);
         freeSlots = allSlots;
         firstAddress = span.address() + (staggered ? Stagger.firstOffset(span, slots) : 0);

@@ -3,7 +3,6 @@ package dev.quiver.pools.internal.heap;
 import static dev.quiver.pools.internal.heap.Invariants.check;
 import static java.util.Objects.requireNonNull;
 
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,52 +10,57 @@ import org.jspecify.annotations.Nullable;
  * straight back to the range tier, so no operation depends on how many buffers are live. Not thread-safe.
  */
 final class SlabList {
-    private final StripedCache cache;
+    private final CoalescingPool pool;
+    private final RangeTier ranges;
     private final int sizeClass;
     private final int slotBytes;
     private @Nullable Slab head;
 
-    SlabList(StripedCache cache, int sizeClass) {
-        this.cache = cache;
+    SlabList(CoalescingPool pool, int sizeClass, RangeTier ranges) {
+        this.pool = pool;
+        this.ranges = ranges;
         this.sizeClass = sizeClass;
         slotBytes = SizeClasses.bytes(sizeClass);
     }
 
-    /** Up to {@code most} chunks from one slab, highest address first; none where no slab has room. */
-    Chunk[] take(int most) {
+    /** Up to {@code most} chunks from one slab, highest address first; null where no slab has room. */
+    Chunk @Nullable [] take(int most) {
         Slab slab = head;
         if (slab == null) {
-            return new Chunk[0];
+            return null;
         }
-        Chunk[] chunks = new Chunk[Math.min(most, Long.bitCount(slab.freeSlots))];
-        for (int i = chunks.length - 1; i >= 0; i--) {
-            long address = slab.address(Long.numberOfTrailingZeros(slab.freeSlots));
-            chunks[i] = new Chunk(cache, slab.span, slab, sizeClass, address, slotBytes);
-            slab.freeSlots &= slab.freeSlots - 1;
-        }
+        Chunk[] chunks = cut(slab, most);
         if (slab.freeSlots == 0) {
             unlink(slab);
         }
         return chunks;
     }
 
-    void add(Span span, boolean staggered) {
-        link(new Slab(span, slotBytes, staggered));
+    Chunk[] takeFromNew(Slab slab, int most) {
+        Chunk[] chunks = cut(slab, most);
+        if (slab.freeSlots != 0) {
+            link(slab);
+        }
+        return chunks;
     }
 
-    void giveBack(Chunk[] chunks, Consumer<Span> emptied) {
+    void giveBack(Chunk[] chunks) {
         for (Chunk chunk : chunks) {
-            Slab slab = requireNonNull(chunk.slab);
-            long slot = 1L << slab.slot(chunk.address());
-            check((slab.freeSlots & slot) == 0, "a block is released once");
-            if (slab.freeSlots == 0) {
-                link(slab);
-            }
-            slab.freeSlots |= slot;
-            if (slab.freeSlots == slab.allSlots) {
-                unlink(slab);
-                emptied.accept(slab.span);
-            }
+            giveBack(chunk);
+        }
+    }
+
+    void giveBack(Chunk chunk) {
+        Slab slab = requireNonNull(chunk.slab);
+        long slot = 1L << slab.slot(chunk.address());
+        check((slab.freeSlots & slot) == 0, "a block is released once");
+        if (slab.freeSlots == 0) {
+            link(slab);
+        }
+        slab.freeSlots |= slot;
+        if (slab.freeSlots == slab.allSlots) {
+            unlink(slab);
+            ranges.release(slab.span);
         }
     }
 
@@ -66,6 +70,19 @@ final class SlabList {
             check(slab.previous == previous, "slabs are linked both ways");
             check(slab.freeSlots != 0 && slab.freeSlots != slab.allSlots, "a listed slab is partly in use");
         }
+    }
+
+    /** The slab changes only once all the chunks have been made. */
+    private Chunk[] cut(Slab slab, int most) {
+        long freeSlots = slab.freeSlots;
+        Chunk[] chunks = new Chunk[Math.min(most, Long.bitCount(freeSlots))];
+        for (int i = chunks.length - 1; i >= 0; i--) {
+            long address = slab.address(Long.numberOfTrailingZeros(freeSlots));
+            chunks[i] = new Chunk(pool, slab.span, slab, sizeClass, address, slotBytes);
+            freeSlots &= freeSlots - 1;
+        }
+        slab.freeSlots = freeSlots;
+        return chunks;
     }
 
     private void link(Slab slab) {

@@ -1,7 +1,9 @@
 package dev.quiver.pools.internal.heap;
 
-import java.util.ArrayDeque;
-import java.util.function.Consumer;
+import static dev.quiver.pools.internal.heap.Invariants.check;
+
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One size class behind the stripes. Batches that a stripe evicts wait here, whole, for a stripe that has run empty, so
@@ -11,62 +13,102 @@ final class SlabTier {
     /** At most 8 MiB of the largest class, and enough for the buffers in flight between two threads. */
     private static final int MOST_BATCHES = 32;
 
-    /** Held while a slab is added, so that a crowd of threads that all find none free does not add one each. */
-    final Object adding = new Object();
+    /** The threads that are finding a span for a new slab. */
+    final AtomicInteger adders = new AtomicInteger();
 
-    private final ArrayDeque<Chunk[]> batches = new ArrayDeque<>();
-    private final StripedCache cache;
+    private final SpinLock lock = new SpinLock();
+    private final Chunk[][] batches = new Chunk[MOST_BATCHES][];
+    private final CoalescingPool pool;
     private final SlabList slabs;
-    private final Consumer<Span> emptied;
     private final int slotBytes;
+    private int batchCount;
 
     /** Chunks that are live, or in a stripe. */
     private long chunksOut;
 
-    /** @param emptied takes back the span of an empty slab; called under this tier's lock */
-    SlabTier(StripedCache cache, int sizeClass, Consumer<Span> emptied) {
-        this.cache = cache;
-        slabs = new SlabList(cache, sizeClass);
+    /** @param ranges takes back the span of an empty slab, under this tier's lock */
+    SlabTier(CoalescingPool pool, int sizeClass, RangeTier ranges) {
+        this.pool = pool;
+        slabs = new SlabList(pool, sizeClass, ranges);
         slotBytes = SizeClasses.bytes(sizeClass);
-        this.emptied = emptied;
     }
 
-    /** A waiting batch, or up to {@code most} chunks from a slab; none where a new slab is needed. */
-    synchronized Chunk[] take(int most) {
-        return out(batches.isEmpty() ? slabs.take(most) : batches.pop());
-    }
-
-    synchronized Chunk[] takeFromNew(Span span, boolean staggered, int most) {
-        slabs.add(span, staggered);
-        return out(slabs.take(most));
-    }
-
-    synchronized void giveBack(Chunk[] chunks) {
-        chunksOut -= chunks.length;
-        // Read under this lock: closing sets it before it drains this tier, so no batch is left behind.
-        if (!cache.isClosed() && batches.size() < MOST_BATCHES) {
-            batches.push(chunks);
-        } else {
-            slabs.giveBack(chunks, emptied);
+    /** A waiting batch, or up to {@code most} chunks from a slab; null where a new slab is needed. */
+    Chunk @Nullable [] take(int most) {
+        lock.lock();
+        try {
+            Chunk[] chunks = batchCount == 0 ? slabs.take(most) : popBatch();
+            chunksOut += chunks == null ? 0 : chunks.length;
+            return chunks;
+        } finally {
+            lock.unlock();
         }
     }
 
-    synchronized void drain() {
-        while (!batches.isEmpty()) {
-            slabs.giveBack(batches.pop(), emptied);
+    /** If this fails, the span is still the caller's. */
+    Chunk[] takeFromNew(Span span, boolean staggered, int most) {
+        Slab slab = new Slab(span, slotBytes, staggered);
+        lock.lock();
+        try {
+            Chunk[] chunks = slabs.takeFromNew(slab, most);
+            chunksOut += chunks.length;
+            return chunks;
+        } finally {
+            lock.unlock();
         }
     }
 
-    synchronized long bytesOut() {
-        return chunksOut * slotBytes;
+    void giveBack(Chunk[] chunks) {
+        lock.lock();
+        try {
+            chunksOut -= chunks.length;
+            // Read under this lock: closing sets it before it drains this tier, so no batch is left behind.
+            if (!pool.isClosed() && batchCount < MOST_BATCHES) {
+                batches[batchCount++] = chunks;
+            } else {
+                slabs.giveBack(chunks);
+            }
+        } finally {
+            lock.unlock();
+        }
     }
 
-    synchronized void checkInvariants() {
+    void giveBack(Chunk chunk) {
+        lock.lock();
+        try {
+            chunksOut--;
+            slabs.giveBack(chunk);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    void drain() {
+        lock.lock();
+        try {
+            while (batchCount > 0) {
+                slabs.giveBack(popBatch());
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    long bytesOut() {
+        lock.lock();
+        long chunks = chunksOut;
+        lock.unlock();
+        return chunks * slotBytes;
+    }
+
+    void checkInvariants() {
+        check(!lock.isTaken() && adders.get() == 0, "no lock is left held");
         slabs.checkInvariants();
     }
 
-    private Chunk[] out(Chunk[] chunks) {
-        chunksOut += chunks.length;
+    private Chunk[] popBatch() {
+        Chunk[] chunks = batches[--batchCount];
+        batches[batchCount] = null;
         return chunks;
     }
 }

@@ -1,8 +1,6 @@
 package dev.quiver.pools.internal.heap;
 
 import java.util.Arrays;
-import java.util.function.Consumer;
-import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,24 +11,36 @@ import org.jspecify.annotations.Nullable;
  * another, so busy threads spread out.
  *
  * <p>Evicted chunks reach the tiers before their stripe is unlocked. Otherwise a thread at the limit could find idle
- * memory in neither place, and be refused. The tiers never lock a stripe. Only one thread at a time, under this
- * object's monitor, waits for one.
+ * memory in neither place, and be refused. The tiers never lock a stripe.
+ *
+ * <p>A hit is too quick to pay for {@link StackRoom}. So {@link #take} and {@link #put} make no call once they have
+ * changed a stripe, but for the one that unlocks it, and they can do without that.
  */
 final class StripedCache {
     private static final int LANES = 1024;
     private static final int TRIES = 3;
     private static final int BUSY = -1;
 
+    /** Where chunks go from here. Neither method makes an object or a system call. */
+    interface Tiers {
+        void giveBack(Chunk chunk);
+
+        /** All of one size class. */
+        void giveBack(Chunk[] batch);
+    }
+
     private final Stripes stripes = new Stripes();
 
     /** Read and written without a lock: any value is a valid stripe. */
     private final int[] lanes = new int[LANES];
 
-    private final Consumer<Chunk[]> tiers;
+    private final Tiers tiers;
     private volatile boolean closed;
 
-    /** @param tiers takes back one or more chunks, all of one bin */
-    StripedCache(Consumer<Chunk[]> tiers) {
+    /** Always 0. Writing and then reading it orders a plain store after all that came before. */
+    private volatile long unlocked;
+
+    StripedCache(Tiers tiers) {
         this.tiers = tiers;
         Arrays.setAll(lanes, Stripes::stripe);
     }
@@ -44,28 +54,38 @@ final class StripedCache {
         try {
             return stripes.pop(stripe, bin, spanBytes);
         } finally {
-            stripes.unlock(stripe);
+            try {
+                stripes.unlock(stripe);
+            } catch (VirtualMachineError e) {
+                unlocked = 0;
+                stripes.words[stripe + Stripes.LOCK] = unlocked;
+            }
         }
     }
 
-    void put(Chunk chunk) {
+    /** Whether it has taken the chunk. If it throws, it has not. */
+    boolean put(Chunk chunk) {
         int stripe = tryLockOwn();
         if (stripe == BUSY) {
-            tiers.accept(new Chunk[] {chunk});
-            return;
+            return false;
         }
         try {
             // Read under the stripe's lock: close() sets it before it empties this stripe, so no chunk is left behind.
             if (closed) {
-                tiers.accept(new Chunk[] {chunk});
-                return;
+                return false;
             }
             if (stripes.isFull(stripe, chunk.bin)) {
-                tiers.accept(stripes.evict(stripe, chunk.bin, Stripes.transferCount(chunk.bin)));
+                evict(stripe, chunk.bin);
             }
             stripes.push(stripe, chunk);
+            return true;
         } finally {
-            stripes.unlock(stripe);
+            try {
+                stripes.unlock(stripe);
+            } catch (VirtualMachineError e) {
+                unlocked = 0;
+                stripes.words[stripe + Stripes.LOCK] = unlocked;
+            }
         }
     }
 
@@ -73,7 +93,9 @@ final class StripedCache {
     Chunk refill(Chunk[] chunks) {
         int spare = chunks.length - 1;
         if (spare > 0 && !tryFill(chunks, spare)) {
-            tiers.accept(Arrays.copyOf(chunks, spare));
+            for (int i = 0; i < spare; i++) {
+                tiers.giveBack(chunks[i]);
+            }
         }
         return chunks[spare];
     }
@@ -86,15 +108,23 @@ final class StripedCache {
         }
     }
 
+    /** Passes over stripes that are in use: growing is better than waiting. */
     void drainSpans() {
-        drainEach(Chunk.SPAN_BIN);
+        for (int number = 0; number < Stripes.COUNT; number++) {
+            if (stripes.tryLock(Stripes.stripe(number))) {
+                drainAndUnlock(Stripes.stripe(number), Chunk.SPAN_BIN);
+            }
+        }
     }
 
     void drainAll() {
-        drainEach(0);
+        for (int number = 0; number < Stripes.COUNT; number++) {
+            stripes.lock(Stripes.stripe(number));
+            drainAndUnlock(Stripes.stripe(number), 0);
+        }
     }
 
-    /** From now on, chunks that are put go straight to the tiers. */
+    /** From now on, no chunk is taken. */
     void close() {
         closed = true;
     }
@@ -104,11 +134,26 @@ final class StripedCache {
     }
 
     long hits() {
-        return sum(stripes::hits);
+        return sum(true);
     }
 
     long cachedBytes() {
-        return sum(stripes::cachedBytes);
+        return sum(false);
+    }
+
+    void checkInvariants() {
+        for (int number = 0; number < Stripes.COUNT; number++) {
+            Invariants.check(stripes.words[Stripes.stripe(number) + Stripes.LOCK] == 0, "no lock is left held");
+        }
+    }
+
+    private void evict(int stripe, int bin) {
+        StackRoom.ensure();
+        if (bin == Chunk.SPAN_BIN) {
+            drain(stripe, bin);
+        } else {
+            tiers.giveBack(stripes.evict(stripe, bin));
+        }
     }
 
     private boolean tryFill(Chunk[] chunks, int count) {
@@ -116,49 +161,39 @@ final class StripedCache {
         if (stripe == BUSY) {
             return false;
         }
-        try {
-            boolean wanted = !closed && stripes.count(stripe, chunks[0].bin) == 0;
-            if (wanted) {
-                stripes.fill(stripe, chunks, count);
-            }
-            return wanted;
-        } finally {
-            stripes.unlock(stripe);
+        boolean wanted = !closed && stripes.count(stripe, chunks[0].bin) == 0;
+        if (wanted) {
+            stripes.fill(stripe, chunks, count);
         }
+        stripes.unlock(stripe);
+        return wanted;
     }
 
-    private synchronized long sum(IntToLongFunction figure) {
+    private long sum(boolean ofHits) {
         long sum = 0;
         for (int number = 0; number < Stripes.COUNT; number++) {
             int stripe = Stripes.stripe(number);
             stripes.lock(stripe);
-            try {
-                sum += figure.applyAsLong(stripe);
-            } finally {
-                stripes.unlock(stripe);
-            }
+            sum += ofHits ? stripes.hits(stripe) : stripes.cachedBytes(stripe);
+            stripes.unlock(stripe);
         }
         return sum;
-    }
-
-    private synchronized void drainEach(int firstBin) {
-        for (int number = 0; number < Stripes.COUNT; number++) {
-            int stripe = Stripes.stripe(number);
-            stripes.lock(stripe);
-            drainAndUnlock(stripe, firstBin);
-        }
     }
 
     private void drainAndUnlock(int stripe, int firstBin) {
         try {
             for (int bin = firstBin; bin < Stripes.BINS; bin++) {
-                if (stripes.count(stripe, bin) > 0) {
-                    tiers.accept(stripes.evict(stripe, bin, Integer.MAX_VALUE));
-                }
+                drain(stripe, bin);
                 stripes.forget(stripe, bin);
             }
         } finally {
             stripes.unlock(stripe);
+        }
+    }
+
+    private void drain(int stripe, int bin) {
+        while (stripes.count(stripe, bin) > 0) {
+            tiers.giveBack(stripes.removeNewest(stripe, bin));
         }
     }
 

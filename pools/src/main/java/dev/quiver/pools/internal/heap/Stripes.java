@@ -3,7 +3,6 @@ package dev.quiver.pools.internal.heap;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Arrays;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,15 +20,14 @@ final class Stripes {
     /** A stripe's words: 128 bytes that keep neighbours off its cache lines, a count for each bin, and two more. */
     private static final int WORDS = 64;
 
-    private static final int LOCK = 16;
+    static final int LOCK = 16;
     private static final int HITS = LOCK + 1;
     private static final int COUNTS = HITS + 1;
     private static final int MOST_DEPTH = 32;
-    private static final long RETRY_NANOS = 20_000;
     private static final int[] DEPTHS = depths();
     private static final VarHandle WORD = MethodHandles.arrayElementVarHandle(long[].class);
 
-    private final long[] words = new long[COUNT * WORDS];
+    final long[] words = new long[COUNT * WORDS];
     private final Chunk[] slots = new Chunk[COUNT * WORDS * MOST_DEPTH];
 
     /** The name of the stripe with that number, counting round. */
@@ -51,18 +49,9 @@ final class Stripes {
         return WORD.compareAndSet(words, stripe + LOCK, 0L, 1L);
     }
 
-    /**
-     * Sleeps between tries. Yielding is not enough: virtual threads that yield can keep the holder, once it has waited
-     * for a tier, from ever being scheduled again.
-     */
     void lock(int stripe) {
-        boolean interrupted = false;
-        while (!tryLock(stripe)) {
-            interrupted |= Thread.interrupted();
-            LockSupport.parkNanos(RETRY_NANOS);
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
+        for (int tries = 0; !tryLock(stripe); tries++) {
+            SpinLock.pause(tries);
         }
     }
 
@@ -105,10 +94,15 @@ final class Stripes {
         words[stripe + COUNTS + bin] = count;
     }
 
-    /** Takes out the oldest chunks of the bin, at most {@code most}. */
-    Chunk[] evict(int stripe, int bin, int most) {
+    /** Of a bin that is not empty. */
+    Chunk removeNewest(int stripe, int bin) {
+        return slots[firstSlot(stripe, bin) + (int) --words[stripe + COUNTS + bin]];
+    }
+
+    /** Takes out the older half of a full bin. */
+    Chunk[] evict(int stripe, int bin) {
         int first = firstSlot(stripe, bin);
-        Chunk[] chunks = new Chunk[Math.min(most, count(stripe, bin))];
+        Chunk[] chunks = new Chunk[transferCount(bin)];
         int kept = count(stripe, bin) - chunks.length;
         System.arraycopy(slots, first, chunks, 0, chunks.length);
         System.arraycopy(slots, first + chunks.length, slots, first, kept);

@@ -1,6 +1,5 @@
 package dev.quiver.pools.internal.heap;
 
-import dev.quiver.internal.Units;
 import dev.quiver.internal.os.SystemCallException;
 import dev.quiver.pools.internal.Machine;
 
@@ -18,6 +17,11 @@ public class WholeExtents implements ExtentSource {
     }
 
     @Override
+    public final long unitBytes() {
+        return sharedBytes;
+    }
+
+    @Override
     public final long costBytes(long bytes, boolean tight) {
         // A quarter, so that what is left over at the end of a shared extent is at most that.
         return tight || bytes > sharedBytes / 4 ? bytes : sharedBytes;
@@ -25,9 +29,6 @@ public class WholeExtents implements ExtentSource {
 
     @Override
     public Extent open(long costBytes) throws SystemCallException {
-        long mappedBytes = costBytes + ALIGNMENT_BYTES;
-        long mapping = machine.map(mappedBytes);
-        return new MappedExtent(
-                machine, mapping, mappedBytes, Units.roundUp(mapping, ALIGNMENT_BYTES), costBytes, costBytes);
+        return MappedExtent.of(machine, costBytes);
     }
 }

@@ -10,7 +10,8 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.LongPredicate;
+import java.util.function.Consumer;
+import java.util.function.LongBinaryOperator;
 import java.util.function.Predicate;
 
 /** A kernel made of bookkeeping. Its addresses are not real, and it fails the test on any call that would do harm. */
@@ -18,31 +19,90 @@ final class FakeSystem implements SystemMemory {
     private static final long PAGE = 4096;
 
     final List<String> calls = new ArrayList<>();
-    final TreeMap<Long, Long> mappings = new TreeMap<>();
+    final TreeMap<Long, Mapping> mappings = new TreeMap<>();
 
     /** The blocks that the test holds, as start and end: no call may take memory from under one. */
     final TreeMap<Long, Long> live = new TreeMap<>();
 
     Predicate<String> fails = call -> false;
+    Consumer<String> during = call -> {};
     int errno = Libc.ENOMEM;
     String whyNoPageControl;
     String whyNoHugePages;
+    long basePageBytes = PAGE;
+    long transparentPageBytes = 2 << 20;
+    boolean limitsAddresses;
+    boolean failedMovesUnmap;
     long hugetlbBytes;
     long largestMappingBytes = Long.MAX_VALUE;
-    long availableBytes = Long.MAX_VALUE;
-    Runnable duringPurge = () -> {};
+    long memoryBytes = Long.MAX_VALUE;
 
-    private final TreeMap<Long, BitSet> residentPages = new TreeMap<>();
+    /** What the kernel has had to zero. */
+    long faultedBytes;
+
+    long peakResidentBytes;
+    long longestCallBytes;
+
+    private long residentBytes;
     private long nextAddress = 1L << 46;
 
+    static final class Mapping {
+        final long address;
+        final long bytes;
+        final BitSet resident = new BitSet();
+        final BitSet writable = new BitSet();
+        boolean huge;
+
+        Mapping(long address, long bytes) {
+            this.address = address;
+            this.bytes = bytes;
+        }
+
+        /** Counted from the first aligned byte, so that malloc's header does not make each mapping one page longer. */
+        int page(long at) {
+            assertThat(at).isBetween(address, address + bytes + PAGE);
+            return (int) ((at - ((address + 63) & -64L)) / PAGE);
+        }
+
+        int endPage(long end) {
+            assertThat(end).isLessThanOrEqualTo(address + bytes);
+            return page(end - 1) + 1;
+        }
+    }
+
     long residentBytes() {
-        return residentPages.values().stream().mapToLong(BitSet::cardinality).sum() * PAGE;
+        return residentBytes;
+    }
+
+    long mappedBytes() {
+        return mappings.values().stream().mapToLong(mapping -> mapping.bytes).sum();
+    }
+
+    long committedBytes() {
+        return mappings.values().stream()
+                .mapToLong(mapping -> mapping.writable.cardinality() * PAGE)
+                .sum();
     }
 
     boolean isResident(long address, long bytes) {
-        Map.Entry<Long, BitSet> pages = residentPages.floorEntry(address);
-        long offset = address - firstAligned(pages.getKey());
-        return pages.getValue().nextClearBit((int) (offset / PAGE)) * PAGE >= offset + bytes;
+        return residentBytes(address, bytes) == bytes;
+    }
+
+    boolean isReadable(long address) {
+        Map.Entry<Long, Mapping> mapping = mappings.floorEntry(address);
+        return mapping != null && address < mapping.getKey() + mapping.getValue().bytes;
+    }
+
+    /** As the program would: a fault brings in a whole huge page where those were asked for. */
+    void write(long address, long bytes) {
+        Mapping mapping = mapping(address);
+        long unit = mapping.huge ? transparentPageBytes : 1;
+        long start = address / unit * unit;
+        long end = (address + bytes + unit - 1) / unit * unit;
+        assertThat(mapping.writable.nextClearBit(mapping.page(start)))
+                .as("writable")
+                .isGreaterThanOrEqualTo(mapping.endPage(end));
+        faultedBytes += setResident(start, end - start, true);
     }
 
     @Override
@@ -56,13 +116,45 @@ final class FakeSystem implements SystemMemory {
     }
 
     @Override
+    public long basePageBytes() {
+        return basePageBytes;
+    }
+
+    @Override
+    public long transparentPageBytes() {
+        return transparentPageBytes;
+    }
+
+    @Override
+    public boolean limitsAddresses() {
+        return limitsAddresses;
+    }
+
+    @Override
+    public long reserve(long bytes) throws SystemCallException {
+        pageCall("reserve");
+        // Aligned no better than the real call is.
+        return place(bytes, basePageBytes, false);
+    }
+
+    @Override
+    public void commit(long address, long bytes) throws SystemCallException {
+        pageCall("commit", address, bytes);
+        setWritable(address, bytes, true);
+    }
+
+    @Override
+    public void decommit(long address, long bytes) throws SystemCallException {
+        pageCall("decommit", address, bytes);
+        drop(address, bytes);
+        setWritable(address, bytes, false);
+        mapping(address).huge = false;
+    }
+
+    @Override
     public long map(long bytes) throws SystemCallException {
         call("map");
-        if (bytes > largestMappingBytes) {
-            throw new SystemCallException("map: too large", Libc.ENOMEM);
-        }
-        // Aligned no better than the real call is.
-        return place(bytes, whyNoPageControl == null ? PAGE : 16);
+        return place(bytes, whyNoPageControl == null ? basePageBytes : 16, true);
     }
 
     @Override
@@ -72,78 +164,100 @@ final class FakeSystem implements SystemMemory {
             throw new SystemCallException("mapHugetlb: none reserved", Libc.ENOMEM);
         }
         hugetlbBytes -= bytes;
-        return place(bytes, 0);
+        return place(bytes, 0, true);
     }
 
     @Override
     public void unmap(long address, long bytes) throws SystemCallException {
         call("unmap");
         assertNothingLive(address, bytes);
-        assertThat(mappings.remove(address)).isEqualTo(bytes);
-        residentPages.remove(address);
+        Mapping mapping = mappings.remove(address);
+        assertThat(mapping.bytes).isEqualTo(bytes);
+        residentBytes -= mapping.resident.cardinality() * PAGE;
     }
 
     @Override
     public void advise(long address, long bytes, boolean huge) throws SystemCallException {
-        pageCall(huge ? "adviseHuge" : "adviseSmall");
-        assertThat(huge ? address % (2 << 20) : 0).isZero();
+        pageCall(huge ? "adviseHuge" : "adviseSmall", address, bytes);
+        assertThat(huge ? address % transparentPageBytes : 0).isZero();
+        mapping(address).huge = huge;
     }
 
     @Override
     public void populate(long address, long bytes) throws SystemCallException {
-        pageCall("populate");
-        setResident(address, bytes, true);
+        pageCall("populate", address, bytes);
+        longestCallBytes = Math.max(longestCallBytes, bytes);
+        write(address, bytes);
     }
 
     @Override
     public void touch(long address, long bytes) {
         calls.add("touch");
-        setResident(address, bytes, true);
+        write(address, bytes);
     }
 
     @Override
     public void purge(long address, long bytes) throws SystemCallException {
-        pageCall("purge");
-        duringPurge.run();
-        assertNothingLive(address, bytes);
-        assertThat((address | bytes) % (64 << 10)).isZero();
+        pageCall("purge", address, bytes);
+        longestCallBytes = Math.max(longestCallBytes, bytes);
         // Direct purges memory that came from the JVM.
-        if (!mappings.isEmpty()) {
-            setResident(address, bytes, false);
+        if (isReadable(address)) {
+            assertThat(mapping(address).huge ? (address | bytes) % transparentPageBytes : 0)
+                    .as("no huge page is split")
+                    .isZero();
+            drop(address, bytes);
+        } else {
+            assertNothingLive(address, bytes);
         }
     }
 
     @Override
-    public long availableBytes() {
-        return availableBytes;
+    public boolean move(long from, long to, long bytes) throws SystemCallException {
+        assertNothingLive(from, bytes);
+        assertNothingLive(to, bytes);
+        try {
+            pageCall("move", from | to, bytes);
+        } catch (SystemCallException e) {
+            if (!failedMovesUnmap) {
+                return false;
+            }
+            drop(to, bytes);
+            setWritable(to, bytes, false);
+            throw e;
+        }
+        Mapping target = mapping(to);
+        assertThat(target.writable.nextClearBit(target.page(to))).isGreaterThanOrEqualTo(target.endPage(to + bytes));
+        boolean resident = setResident(from, bytes, false) > 0;
+        setResident(to, bytes, resident);
+        return true;
     }
 
     @Override
-    public long hugePageBytes(LongPredicate starts) {
-        return 0;
+    public long residentBytes(long address, long bytes) {
+        during.accept("residentBytes");
+        if (!isReadable(address)) {
+            return 0;
+        }
+        Mapping mapping = mapping(address);
+        BitSet pages = mapping.resident.get(mapping.page(address), mapping.endPage(address + bytes));
+        return Math.min(bytes, pages.cardinality() * PAGE);
     }
 
-    private long place(long bytes, long misalignment) {
-        // Downwards, as Linux does.
-        nextAddress = (nextAddress - bytes - (4 << 20)) & -(2L << 20);
-        long address = nextAddress + misalignment;
-        mappings.put(address, bytes);
-        residentPages.put(address, new BitSet());
-        return address;
+    @Override
+    public long availableBytes(long wantedBytes) {
+        during.accept("availableBytes");
+        return memoryBytes - residentBytes;
     }
 
-    private void setResident(long address, long bytes, boolean resident) {
-        Map.Entry<Long, Long> mapping = mappings.floorEntry(address);
-        long offset = address - firstAligned(mapping.getKey());
-        assertThat(address + bytes).isLessThanOrEqualTo(mapping.getKey() + mapping.getValue());
-        residentPages
-                .get(mapping.getKey())
-                .set((int) (offset / PAGE), (int) ((offset + bytes + PAGE - 1) / PAGE), resident);
-    }
-
-    /** Pages are counted from here, so that malloc's header does not make each mapping one page longer. */
-    private static long firstAligned(long mapping) {
-        return (mapping + 63) & -64L;
+    @Override
+    public long hugePageBytesWithin(LongBinaryOperator ownBytes) {
+        during.accept("hugePageBytes");
+        return mappings.values().stream()
+                .filter(mapping -> mapping.huge)
+                .mapToLong(mapping -> Math.min(
+                        mapping.resident.cardinality() * PAGE,
+                        ownBytes.applyAsLong(mapping.address, mapping.address + mapping.bytes)))
+                .sum();
     }
 
     void assertNothingLive(long address, long bytes) {
@@ -153,12 +267,58 @@ final class FakeSystem implements SystemMemory {
                 .isTrue();
     }
 
+    private long place(long bytes, long misalignment, boolean writable) throws SystemCallException {
+        if (bytes > largestMappingBytes) {
+            throw new SystemCallException("mmap: too large", Libc.ENOMEM);
+        }
+        // Downwards, as Linux does.
+        nextAddress = (nextAddress - bytes - (4 << 20)) & -(2L << 20);
+        long address = nextAddress + misalignment;
+        mappings.put(address, new Mapping(address, bytes));
+        mappings.get(address).writable.set(0, writable ? (int) (bytes / PAGE) + 1 : 0);
+        return address;
+    }
+
+    private Mapping mapping(long address) {
+        assertThat(isReadable(address)).as("mapped").isTrue();
+        return mappings.floorEntry(address).getValue();
+    }
+
+    private void drop(long address, long bytes) {
+        assertNothingLive(address, bytes);
+        setResident(address, bytes, false);
+    }
+
+    /** Returns how many bytes changed. */
+    private long setResident(long address, long bytes, boolean resident) {
+        Mapping mapping = mapping(address);
+        int first = mapping.page(address);
+        int end = mapping.endPage(address + bytes);
+        long gained =
+                ((resident ? end - first : 0) - mapping.resident.get(first, end).cardinality()) * PAGE;
+        mapping.resident.set(first, end, resident);
+        residentBytes += gained;
+        peakResidentBytes = Math.max(peakResidentBytes, residentBytes);
+        return Math.abs(gained);
+    }
+
+    private void setWritable(long address, long bytes, boolean writable) {
+        Mapping mapping = mapping(address);
+        mapping.writable.set(mapping.page(address), mapping.endPage(address + bytes), writable);
+    }
+
+    private void pageCall(String name, long address, long bytes) throws SystemCallException {
+        assertThat((address | bytes) % basePageBytes).as("whole base pages").isZero();
+        pageCall(name);
+    }
+
     private void pageCall(String name) throws SystemCallException {
         assertThat(whyNoPageControl).as(name + " needs page control").isNull();
         call(name);
     }
 
     private void call(String name) throws SystemCallException {
+        during.accept(name);
         calls.add(name);
         if (fails.test(name)) {
             throw new SystemCallException(name + ": injected", errno);

@@ -1,5 +1,6 @@
 package dev.quiver.pools.internal.heap;
 
+import static dev.quiver.pools.internal.heap.Rig.KIB;
 import static dev.quiver.pools.internal.heap.Rig.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,6 +15,8 @@ import dev.quiver.spi.Block;
 import dev.quiver.spi.Pool;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class FallbackTest {
     private final Rig rig = new Rig();
@@ -21,14 +24,14 @@ class FallbackTest {
     @Test
     void aFullSystemIsAdvisedThenPopulatedAndNothingIsSaid() {
         rig.open("Arena").allocate(MIB);
-        assertThat(rig.system.calls).containsExactly("map", "adviseHuge", "populate");
+        assertThat(rig.system.calls).containsExactly("reserve", "adviseHuge", "commit", "populate");
         assertThat(rig.notices).isEmpty();
     }
 
     @Test
     void smallPagesAreAskedForByName() {
         rig.open("Arena:pages=small").allocate(MIB);
-        assertThat(rig.system.calls).containsExactly("map", "adviseSmall", "populate");
+        assertThat(rig.system.calls).containsExactly("reserve", "adviseSmall", "commit", "populate");
         assertThat(rig.notices).isEmpty();
     }
 
@@ -47,8 +50,8 @@ class FallbackTest {
     @Test
     void hugetlbPagesAreUsedWhereReserved() {
         rig.system.hugetlbBytes = 64 * MIB;
-        rig.open("Arena:pages=hugetlb").allocate(3 * MIB);
-        assertThat(rig.system.calls).containsExactly("mapHugetlb", "populate");
+        rig.open("Arena:pages=hugetlb:pretouch=true").allocate(3 * MIB);
+        assertThat(rig.system.calls).containsExactly("mapHugetlb", "populate", "populate");
         assertThat(rig.heldBytes()).isEqualTo(4 * MIB);
     }
 
@@ -78,7 +81,31 @@ class FallbackTest {
     void scarceAddressesGiveSmallerMappings() {
         rig.system.largestMappingBytes = 120 * MIB;
         rig.open("Arena").allocate(100 * MIB);
-        assertThat(rig.system.mappings.values()).containsExactly(102 * MIB);
+        assertThat(rig.system.mappedBytes()).isEqualTo(102 * MIB);
+    }
+
+    @Test
+    void hugePagesOfHalfAGibibyteAreLeftAlone() {
+        rig.system.basePageBytes = 64 * KIB;
+        rig.system.transparentPageBytes = 512 * MIB;
+        assertWorksAndSays(
+                "Arena:limit=128m",
+                "a huge page here is 512 MiB, too much for a first buffer to take, so Arena uses small pages.");
+        assertThat(rig.system.peakResidentBytes).isEqualTo(100 * MIB);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"Arena, 16, 32, 32", "Arena:limit=100m, 16, 32, 2", "Arena, 4, 1, 1", "Direct, 64, 512, 2"})
+    void thePoolGrowsByTheKernelsHugePage(String spec, long baseKib, long hugeMib, long heldMib) {
+        rig.system.basePageBytes = baseKib * KIB;
+        rig.system.transparentPageBytes = hugeMib * MIB;
+        rig.open(spec).allocate(KIB);
+        assertThat(rig.heldBytes()).isEqualTo(heldMib * MIB);
+        assertThat(rig.system.residentBytes()).isLessThanOrEqualTo(heldMib * MIB);
+        rig.allocate(70 * MIB - 5000);
+        rig.releaseAll();
+        rig.pool.close();
+        assertThat(rig.heldBytes()).isZero();
     }
 
     @Test
@@ -108,7 +135,7 @@ class FallbackTest {
             assertThat(rig.system.calls).hasSize(calls);
             rig.release(reused);
             rig.pool.trim();
-            assertThat(rig.system.mappings).isEmpty();
+            assertThat(rig.system.committedBytes()).isZero();
         }
         assertThat(rig.notices).containsExactly(notice);
     }

@@ -131,7 +131,7 @@ class FootprintTest {
     @Test
     void withoutPretouchOnlyTheReserveIsPopulated() {
         Rig rig = Rig.of("Arena:pretouch=false:reserve=4m");
-        rig.allocate(100 * MIB);
+        rig.allocate(100 * MIB, 0);
         assertThat(rig.system.residentBytes()).isEqualTo(4 * MIB);
     }
 

@@ -3,24 +3,37 @@ package dev.quiver.pools.internal.heap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.quiver.internal.os.SystemCallException;
+import dev.quiver.pools.internal.Machine;
+import dev.quiver.pools.internal.heap.FreeRanges.Node;
 import java.util.BitSet;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
 class FreeRangesTest {
+    private static final int REGION_BYTES = 500;
+
+    private final FreeRanges ranges = new FreeRanges();
+
     @Test
-    void agreesWithABitmap() {
+    void agreesWithABitmap() throws SystemCallException {
         Random random = new Random(1);
-        FreeRanges ranges = new FreeRanges();
+        Region[] regions = {region(0), region(1), region(2), region(3)};
+        // One bit between regions is never free, so that no range runs from one into the next.
+        int stride = REGION_BYTES + 1;
         BitSet free = new BitSet();
         for (int step = 0; step < 5_000; step++) {
-            int start = random.nextInt(2_000);
+            Region region = regions[random.nextInt(regions.length)];
+            int offset = random.nextInt(REGION_BYTES);
+            int start = region.slot * stride + offset;
             int boundary = free.get(start) ? free.nextClearBit(start) : free.nextSetBit(start);
             int bytes = Math.min(1 + random.nextInt(30), boundary < 0 ? 30 : boundary - start);
+            bytes = Math.min(bytes, REGION_BYTES - offset);
+            assertThat(ranges.isFree(region, offset, bytes)).isEqualTo(free.get(start));
             if (free.get(start)) {
-                ranges.remove(start, bytes);
+                ranges.remove(region, offset, bytes);
             } else {
-                ranges.add(start, bytes);
+                ranges.add(new Node(region, offset, bytes));
             }
             free.flip(start, start + bytes);
             ranges.checkInvariants();
@@ -29,15 +42,22 @@ class FreeRangesTest {
             while (expected >= 0 && free.nextClearBit(expected) - expected < wanted) {
                 expected = free.nextSetBit(free.nextClearBit(expected));
             }
-            assertThat(ranges.lowestFit(wanted)).isEqualTo(expected);
+            Node fit = ranges.lowestFit(wanted);
+            assertThat(fit == null ? -1 : (long) fit.region.slot * stride + fit.offset)
+                    .isEqualTo(expected);
         }
     }
 
     @Test
-    void refusesToFreeWhatIsFree() {
-        FreeRanges ranges = new FreeRanges();
-        ranges.add(10, 10);
-        assertThatThrownBy(() -> ranges.add(5, 6)).hasMessageContaining("freed once");
-        assertThatThrownBy(() -> ranges.add(19, 6)).hasMessageContaining("freed once");
+    void refusesToFreeWhatIsFree() throws SystemCallException {
+        Region region = region(0);
+        ranges.add(new Node(region, 10, 10));
+        assertThatThrownBy(() -> ranges.add(new Node(region, 5, 6))).hasMessageContaining("freed once");
+        assertThatThrownBy(() -> ranges.add(new Node(region, 19, 6))).hasMessageContaining("freed once");
+    }
+
+    private static Region region(int slot) throws SystemCallException {
+        Extent extent = MappedExtent.of(new Machine(new FakeSystem(), notice -> {}), REGION_BYTES);
+        return new Region(extent, slot, false, new Totals());
     }
 }

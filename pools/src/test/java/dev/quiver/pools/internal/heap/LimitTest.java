@@ -7,7 +7,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.quiver.spi.Block;
 import dev.quiver.spi.PoolExhaustedException;
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.FutureTask;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -62,43 +66,71 @@ class LimitTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"map", "populate"})
+    @ValueSource(strings = {"reserve", "commit", "populate"})
     void aRefusalByTheSystemLeavesNothingHeldAndThePoolWorking(String call) {
         Rig rig = Rig.of("Arena");
         rig.system.fails = call::equals;
         assertThatThrownBy(() -> rig.allocate(100 * MIB))
                 .isInstanceOf(PoolExhaustedException.class)
                 .hasMessageContaining(call + ": injected");
-        assertThat(rig.system.mappings).isEmpty();
+        assertThat(rig.heldBytes() + rig.system.committedBytes()).isZero();
         rig.system.fails = any -> false;
         rig.allocate(100 * MIB);
         assertThat(rig.heldBytes()).isEqualTo(100 * MIB);
     }
 
     @Test
-    void moreThanTheMachineHasIsRefusedAndNotPopulated() {
-        Rig rig = Rig.of("Arena");
-        rig.system.availableBytes = 300 * MIB;
-        assertThatThrownBy(() -> rig.allocate(400 * MIB)).hasMessageContaining("only 300 MiB is available");
-        assertThat(rig.system.calls).doesNotContain("populate");
-        assertThat(rig.pool.statistics().peakBytes()).isZero();
+    void aRefusalFromFragmentationGivesTheLiveBytes() {
+        Rig rig = Rig.of("Arena:limit=8m");
+        List<Block> blocks = Stream.generate(() -> rig.allocate(MIB)).limit(8).toList();
+        IntStream.of(1, 3, 5, 7).forEach(i -> rig.release(blocks.get(i)));
+        assertThatThrownBy(() -> rig.allocate(2 * MIB))
+                .hasMessageContaining("it holds 8388608 bytes (8 MiB)")
+                .hasMessageContaining("Only 4194304 bytes (4 MiB) is live");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"Arena:limit=16m, false, 18", "Arena, true, 66", "Arena, false, 1026"})
+    void oneKibibyteCommitsLittleAndTakesFewAddressesWhereTheyAreScarce(String spec, boolean scarce, long mappedMib) {
+        Rig rig = new Rig();
+        rig.system.limitsAddresses = scarce;
+        rig.open(spec).allocate(KIB);
+        assertThat(rig.system.committedBytes()).isEqualTo(8 * MIB);
+        assertThat(rig.system.mappedBytes()).isEqualTo(mappedMib * MIB);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void freedMemoryStaysReadableButNotCommitted(boolean scarceAddresses) {
+        Rig rig = new Rig();
+        rig.system.limitsAddresses = scarceAddresses;
+        Block small = rig.open("Arena").allocate(64 * KIB);
+        Block large = rig.allocate(2048 * MIB, 1);
+        rig.releaseAll();
+        rig.pass(Duration.ofSeconds(9));
+        assertThat(rig.system.committedBytes()).isZero();
+        assertThat(rig.system.isReadable(small.address())).isTrue();
+        assertThat(rig.system.isReadable(large.address())).isEqualTo(!scarceAddresses);
     }
 
     @Test
     @Timeout(30)
     void aThreadAtTheLimitWaitsForAPurgeThatIsUnderWay() throws Exception {
         Rig rig = Rig.of("Arena:limit=32m");
-        rig.release(rig.allocate(32 * MIB));
-        FutureTask<Block> allocation = new FutureTask<>(() -> rig.pool.allocate(32 * MIB));
+        // This keeps the extent in use, so the purge is the trim's last call.
+        rig.allocate(2 * MIB);
+        rig.release(rig.allocate(30 * MIB));
+        FutureTask<Block> allocation = new FutureTask<>(() -> rig.pool.allocate(30 * MIB));
         Thread thread = new Thread(allocation);
-        rig.system.duringPurge = () -> {
+        rig.system.during = call -> {
+            rig.system.during = later -> {};
             thread.start();
-            while (thread.getState() != Thread.State.BLOCKED && !allocation.isDone()) {
+            while (thread.getState() != Thread.State.TIMED_WAITING && !allocation.isDone()) {
                 Thread.onSpinWait();
             }
         };
         rig.pool.trim();
-        assertThat(rig.system.isResident(allocation.get().address(), 32 * MIB)).isTrue();
+        rig.system.write(allocation.get().address(), 30 * MIB);
     }
 
     @Test

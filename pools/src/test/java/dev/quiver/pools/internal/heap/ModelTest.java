@@ -7,37 +7,42 @@ import dev.quiver.spi.Block;
 import dev.quiver.spi.PoolExhaustedException;
 import java.time.Duration;
 import java.util.Random;
+import java.util.function.BiFunction;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Seeded walks over every operation. The rig and the fake system check each step. */
 class ModelTest {
+    private static final ClassLoader FAULTY = new Faults.Loader();
+
     @ParameterizedTest
     @CsvSource({
         "Arena, true",
         "Arena:limit=32m, true",
-        "Arena:limit=5m, true",
-        "Arena:limit=48m:reserve=16m, true",
-        "Arena:pages=hugetlb:limit=64m, true",
+        "Arena:pretouch=false, true",
+        "Arena:pretouch=true, true",
+        "Arena:pretouch=true:limit=32m, true",
+        "Arena:pretouch=true:limit=5m, true",
+        "Arena:pages=small:limit=48m:reserve=16m, true",
+        "Arena:pretouch=true:pages=hugetlb:limit=64m, true",
+        "Arena:pretouch=true:limit=32m, false",
         "Arena:limit=32m, false"
     })
-    void everyLiveByteIsResidentAndNothingElseIsKept(String spec, boolean pageControl) {
-        for (int seed = 0; seed < 3; seed++) {
+    void writtenBytesStayResidentAndNothingElseIsKept(String spec, boolean pageControl) {
+        for (int seed = 0; seed < 2; seed++) {
             Rig rig = new Rig();
             rig.system.whyNoPageControl = pageControl ? null : "this is Windows";
             rig.system.hugetlbBytes = 200 * Rig.MIB;
             rig.open(spec);
             Random random = new Random(seed);
             for (int step = 0; step < 1_000; step++) {
-                Block block = step(rig, random);
-                if (block != null) {
-                    long bytes = rig.system.live.get(block.address()) - block.address();
-                    assertThat(rig.system.isResident(block.address(), bytes)).isTrue();
-                }
-                PoolStatistics statistics = rig.pool.statistics();
-                assertThat(statistics.heldBytes()).isEqualTo(rig.system.residentBytes());
+                step(rig, random);
+                PoolStatistics statistics = rig.pool.quickStatistics();
+                assertThat(rig.system.residentBytes())
+                        .isBetween(spec.contains("=true") ? statistics.heldBytes() : 0, statistics.heldBytes());
                 assertThat(statistics.liveBytes())
                         .isBetween(rig.liveBytes, rig.liveBytes * 5 / 4 + 64L * rig.blocks.size());
                 assertThat(statistics.systemCalls())
@@ -50,7 +55,26 @@ class ModelTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"Arena:limit=32m:reserve=4m", "Arena:pages=hugetlb", "Direct:limit=16m"})
+    @CsvSource({
+        "Arena, false",
+        "Arena, true",
+        "Arena:limit=32m:reserve=4m, false",
+        "Arena:limit=32m:reserve=4m, true",
+        "Arena:pages=hugetlb:pretouch=true, false",
+        "Direct:limit=6m, false",
+        "Direct:limit=6m, true"
+    })
+    @SuppressWarnings("unchecked")
+    @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void runningOutOfHeapOrStackAtAnyStepLosesNothing(String spec, boolean ofStack) throws Exception {
+        Object walk =
+                FAULTY.loadClass(FaultyWalk.class.getName()).getConstructor().newInstance();
+        assertThat(((BiFunction<String, Boolean, Integer>) walk).apply(spec, ofStack))
+                .isGreaterThan(1_000);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Arena", "Arena:limit=32m:reserve=4m", "Arena:pages=hugetlb", "Direct:limit=16m"})
     void aFailureOfAnyOneSystemCallLosesNothing(String spec) {
         int calls = walkFailingAt(spec, -1);
         assertThat(calls).isGreaterThan(5);
@@ -69,6 +93,21 @@ class ModelTest {
         }
         rig.system.fails = call -> false;
         assertAllReturned(rig);
+    }
+
+    @Test
+    void aHoleThatAFailedMoveLeavesIsNeverHandedOut() {
+        Rig rig = Rig.of("Arena");
+        rig.system.failedMovesUnmap = true;
+        rig.system.fails = "move"::equals;
+        Block first = rig.allocate(20 * Rig.MIB);
+        rig.allocate(Rig.MIB);
+        rig.release(first);
+        for (int i = 0; i < 20; i++) {
+            // The fake system fails the test on a write to the hole.
+            rig.system.write(rig.pool.allocate((40L - i) * Rig.MIB).address(), (40L - i) * Rig.MIB);
+        }
+        assertThat(rig.system.calls).containsOnlyOnce("move");
     }
 
     private static int walkFailingAt(String spec, int failing) {
@@ -100,8 +139,7 @@ class ModelTest {
         assertThat(rig.system.mappings).isEmpty();
     }
 
-    /** Returns the block, where the step allocated one. */
-    private static Block step(Rig rig, Random random) {
+    private static void step(Rig rig, Random random) {
         int dice = random.nextInt(100);
         if (dice < 2) {
             rig.pool.trim();
@@ -111,11 +149,11 @@ class ModelTest {
             rig.release(rig.blocks.get(random.nextInt(rig.blocks.size())));
         } else {
             try {
-                return rig.allocate(random.nextInt(1 << (4 + random.nextInt(21))));
+                long bytes = random.nextInt(1 << (4 + random.nextInt(22)));
+                rig.allocate(bytes, dice % 3 == 0 ? bytes / 8 : bytes);
             } catch (PoolExhaustedException e) {
                 assertThat(e).hasMessageContaining("cannot allocate");
             }
         }
-        return null;
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.quiver.internal.Settings;
 import dev.quiver.pools.internal.Machine;
 import dev.quiver.pools.internal.arena.ArenaProvider;
+import dev.quiver.pools.internal.direct.BufferExtent;
 import dev.quiver.pools.internal.direct.DirectProvider;
 import dev.quiver.spi.Block;
 import java.time.Duration;
@@ -40,27 +41,51 @@ final class Rig implements Ticker {
         return this;
     }
 
+    /** Allocates a block and writes all of it. */
     Block allocate(long bytes) {
+        return allocate(bytes, bytes);
+    }
+
+    Block allocate(long bytes, long writtenBytes) {
         try {
-            Block block = pool.allocate(bytes);
-            long used = Math.max(bytes, 1);
-            assertThat(block.address() % 64).isZero();
-            system.assertNothingLive(block.address(), used);
-            system.live.put(block.address(), block.address() + used);
-            blocks.add(block);
-            liveBytes += used;
-            peakLiveBytes = Math.max(peakLiveBytes, liveBytes);
-            return block;
+            return adopt(pool.allocate(bytes), bytes, writtenBytes);
         } finally {
             pool.checkInvariants();
         }
     }
 
+    Block adopt(Block block, long bytes, long writtenBytes) {
+        long used = Math.max(bytes, 1);
+        assertThat(block.address() % 64).isZero();
+        system.assertNothingLive(block.address(), used);
+        system.live.put(block.address(), block.address() + used);
+        // Direct's memory is the JVM's.
+        if (writtenBytes > 0 && !(((Chunk) block).extent() instanceof BufferExtent)) {
+            system.write(block.address(), writtenBytes);
+        }
+        blocks.add(block);
+        liveBytes += used;
+        peakLiveBytes = Math.max(peakLiveBytes, liveBytes);
+        return block;
+    }
+
     void release(Block block) {
-        liveBytes -= system.live.remove(block.address()) - block.address();
-        blocks.remove(block);
+        forget(block);
         block.release();
         pool.checkInvariants();
+    }
+
+    void forget(Block block) {
+        liveBytes -= system.live.remove(block.address()) - block.address();
+        blocks.remove(block);
+    }
+
+    /** The pool has out exactly the blocks that the test holds. */
+    void checkLiveBytes() {
+        assertThat(pool.quickStatistics().liveBytes())
+                .isEqualTo(blocks.stream()
+                        .mapToLong(block -> ((Chunk) block).bytes)
+                        .sum());
     }
 
     void releaseAll() {
@@ -70,13 +95,17 @@ final class Rig implements Ticker {
     void pass(Duration time) {
         for (long left = time.toNanos(); left > 0 && tick != null; left -= periodNanos) {
             nanos += periodNanos;
-            tick.run();
+            tick();
         }
         pool.checkInvariants();
     }
 
+    void tick() {
+        tick.run();
+    }
+
     long heldBytes() {
-        return pool.statistics().heldBytes();
+        return pool.quickStatistics().heldBytes();
     }
 
     @Override
