@@ -3,6 +3,9 @@ package dev.quiver.bench.study;
 import dev.quiver.bench.job.alloc.AllocationBenchmark;
 import dev.quiver.bench.job.alloc.Roots;
 import dev.quiver.bench.job.buffers.Sizes;
+import dev.quiver.bench.job.habit.Habit;
+import dev.quiver.bench.job.stall.Stall;
+import dev.quiver.bench.measure.Cleanup;
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Effort;
 import dev.quiver.bench.measure.Grid;
@@ -19,6 +22,7 @@ import dev.quiver.bench.report.Row;
 import dev.quiver.bench.report.Unit;
 import java.io.IOException;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Sets each allocator against the floor that Arrow's own accounting makes. Nothing was published to set beside it. */
 final class AllocationStudy extends Study {
@@ -30,6 +34,14 @@ final class AllocationStudy extends Study {
         ELSEWHERE
     }
 
+    private enum Part {
+        COST,
+        MEMORY,
+        STALLS
+    }
+
+    private static final Knob<Part> PART = Knob.choice("--parts", Part.class)
+            .help("cost, memory or stalls (default: those whose flags are given, or else all).");
     private static final Knob<String> SIZE =
             Sizes.knob(Long.MAX_VALUE).help("Buffer sizes, or random for 8 B to 64 KiB (default: 1k,64k,random,8m).");
     private static final Knob<Integer> THREADS =
@@ -45,13 +57,43 @@ final class AllocationStudy extends Study {
     AllocationStudy() {
         super(
                 "allocation",
-                "What does an allocator add to Arrow's own cost per buffer?",
+                "What does an allocator add to Arrow's own cost per buffer, to memory and to waits?",
                 "",
-                List.of(SIZE, THREADS, FREED, LIVE));
+                List.of(PART, SIZE, THREADS, FREED, LIVE, BesideUnsafe.HABIT, BesideUnsafe.STALL));
     }
 
     @Override
     void run(Request request, Report.Builder report) throws IOException, InterruptedException {
+        List<Part> parts = request.list(PART, impliedParts(request));
+        List<String> allocators = request.allocators(List.of(Contender.ARENA), List.of());
+        // Every flag is read before anything is measured, so that a bad one costs no time.
+        List<Habit> habits = request.list(BesideUnsafe.HABIT, List.of(Habit.values()));
+        List<Stall> stalls = request.list(BesideUnsafe.STALL, List.of(Stall.values()));
+        BesideUnsafe beside = new BesideUnsafe(request, report, allocators);
+        if (parts.contains(Part.COST)) {
+            cost(request, report, allocators);
+        }
+        if (parts.contains(Part.MEMORY) && !Cleanup.interrupted()) {
+            beside.memory(habits);
+        }
+        if (parts.contains(Part.STALLS) && !Cleanup.interrupted()) {
+            beside.stalls(stalls);
+        }
+    }
+
+    private static List<Part> impliedParts(Request request) {
+        List<Part> flagged = Stream.of(Part.values())
+                .filter(part -> switch (part) {
+                    case COST -> Stream.of(SIZE, THREADS, FREED, LIVE).anyMatch(request::has);
+                    case MEMORY -> request.has(BesideUnsafe.HABIT);
+                    case STALLS -> request.has(BesideUnsafe.STALL);
+                })
+                .toList();
+        return flagged.isEmpty() ? List.of(Part.values()) : flagged;
+    }
+
+    private static void cost(Request request, Report.Builder report, List<String> allocators)
+            throws IOException, InterruptedException {
         int cores = Runtime.getRuntime().availableProcessors();
         Grid loops = Grid.UNIT
                 .by(FREED, request, List.of(Freed.values()))
@@ -65,7 +107,7 @@ final class AllocationStudy extends Study {
                 .by(LIVE, request, request.choose(List.of(1_000, 1_000_000), List.of()))
                 .without(point -> point.is(LIVE, 0));
         Results results = loops.and(crowds)
-                .by(Contender.KNOB, request.allocators(List.of(Contender.ARENA), List.of()))
+                .by(Contender.KNOB, allocators)
                 .measure(report, request.effort(FULL, QUICK), AllocationStudy::trial, AllocationStudy::figures);
         results.points().forEach(point -> results.at(point).put(Grid.CASE, name(point)));
         report.columns(
