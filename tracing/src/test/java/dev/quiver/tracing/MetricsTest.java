@@ -4,16 +4,22 @@ import static dev.quiver.tracing.Fixtures.MIB;
 import static dev.quiver.tracing.Fixtures.traced;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.quiver.PoolStatistics;
 import dev.quiver.Quiver;
 import dev.quiver.QuiverAllocator;
+import dev.quiver.tracing.internal.PoolMXBean;
 import dev.quiver.tracing.micrometer.PoolMetrics;
 import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Measurement;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
+import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
+import java.lang.reflect.Method;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import javax.management.JMException;
 import javax.management.MBeanServer;
@@ -23,6 +29,8 @@ import jdk.jfr.consumer.RecordingFile;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -46,6 +54,72 @@ class MetricsTest {
             assertThat((String) server.invoke(bean, "leakReport", null, null)).contains("MetricsTest.java");
         }
         assertThat(server.isRegistered(bean)).isFalse();
+    }
+
+    @Test
+    void aPoolIsListedBesideTheJvmsBufferPools() throws Exception {
+        MBeanServer server = ManagementFactory.getPlatformMBeanServer();
+        ObjectName all = new ObjectName("java.nio:type=BufferPool,*");
+        Set<ObjectName> ofTheJvm = server.queryNames(all, null);
+        try (QuiverAllocator root = traced("Arena", "jmx", folder).build();
+                QuiverAllocator second = traced("Mmap", "jmx,leaks", folder).build();
+                QuiverAllocator stock = traced("Unsafe", "jmx", folder).build();
+                ArrowBuf buffer = root.buffer(MIB)) {
+            Stream.of(root, second, stock).forEach(each -> each.buffer(MIB).close());
+            assertThat(server.queryNames(all, null))
+                    .filteredOn(name -> !ofTheJvm.contains(name))
+                    .extracting(name -> name.getKeyProperty("name"))
+                    .containsExactlyInAnyOrder("quiver", "quiver-2");
+            assertThat(ManagementFactory.newPlatformMXBeanProxy(
+                            server, "java.nio:type=BufferPool,name=quiver", BufferPoolMXBean.class))
+                    .returns("quiver", BufferPoolMXBean::getName)
+                    .returns(1L, BufferPoolMXBean::getCount)
+                    .returns(buffer.capacity(), BufferPoolMXBean::getTotalCapacity)
+                    .returns(root.statistics().heldBytes(), BufferPoolMXBean::getMemoryUsed);
+        }
+        assertThat(server.queryNames(all, null)).isEqualTo(ofTheJvm);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Netty", "Unsafe"})
+    void underArrowsOwnManagersTheBytesAreArrowsCount(String name) {
+        try (QuiverAllocator root = Quiver.builder().allocator(name).build();
+                ArrowBuf buffer = root.buffer(MIB)) {
+            root.buffer(2 * MIB).close();
+            assertThat(root.statistics()).isEqualTo(new PoolStatistics(buffer.capacity(), MIB, 3 * MIB, 0, 0, 0, 0));
+        }
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void manyScrapesWalkThePageTablesOnce() throws Exception {
+        MeterRegistry registry = new SimpleMeterRegistry();
+        MBeanServer server = ManagementFactory.getPlatformMBeanServer();
+        ObjectName bean = new ObjectName("dev.quiver:type=Pool,id=1");
+        String[] attributes = Stream.of(PoolMXBean.class.getMethods())
+                .map(Method::getName)
+                .filter(name -> name.startsWith("get"))
+                .map(name -> name.substring("get".length()))
+                .toArray(String[]::new);
+        Path file = folder.resolve("reads.jfr");
+        try (QuiverAllocator root = traced("Arena:fill=zero", "jmx", folder).build();
+                ArrowBuf buffer = root.buffer(MIB);
+                Recording recording = new Recording()) {
+            new PoolMetrics(root).bindTo(registry);
+            recording.enable("jdk.FileRead").withoutThreshold();
+            recording.start();
+            for (int scrape = 0; scrape < 10; scrape++) {
+                registry.forEachMeter(meter -> meter.measure().forEach(Measurement::getValue));
+                assertThat(server.getAttributes(bean, attributes)).hasSize(attributes.length);
+            }
+            recording.dump(file);
+            assertThat(registry.get("quiver.pool.live").gauge().value()).isEqualTo((double) buffer.capacity());
+        }
+        assertThat(RecordingFile.readAllEvents(file))
+                .filteredOn(event -> event.hasField("endOfFile") && event.getBoolean("endOfFile"))
+                .filteredOn(event -> "/proc/self/smaps".equals(event.getString("path")))
+                .as("one walk for Micrometer and one for JMX")
+                .hasSize(2);
     }
 
     @Test
