@@ -15,7 +15,7 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 
-/** Starts a {@link NumberServer} in a second JVM, then calls DoGet and DoPut. Results go to stdout, times to stderr. */
+/** Starts a {@link NumberServer} in a second JVM, then calls DoGet and DoPut.  */
 public final class FlightRoundTrip {
     private FlightRoundTrip() {}
 
@@ -36,8 +36,8 @@ public final class FlightRoundTrip {
             int port = Integer.parseInt(server.inputReader(UTF_8).readLine());
             FlightClient client = FlightClient.builder(allocator, Location.forGrpcInsecure(NumberServer.HOST, port))
                     .build();
-            timeSecondCall("DoGet", () -> get(client));
-            timeSecondCall("DoPut", () -> put(client, allocator, batches, rowsPerBatch));
+            twice("DoGet", () -> get(client));
+            twice("DoPut", () -> put(client, allocator, batches, rowsPerBatch));
             client.close();
         } finally {
             server.getOutputStream().close();
@@ -45,11 +45,10 @@ public final class FlightRoundTrip {
         System.exit(server.waitFor());
     }
 
-    private static void timeSecondCall(String name, Callable<String> call) throws Exception {
+    /** The second time, the pools hand out used memory. */
+    private static void twice(String name, Callable<String> call) throws Exception {
         System.out.println(name + ": " + call.call());
-        long startNanos = System.nanoTime();
         System.out.println(name + ": " + call.call());
-        System.err.println("millis " + name + " " + (System.nanoTime() - startNanos) / 1_000_000);
     }
 
     private static String get(FlightClient client) throws Exception {

@@ -14,7 +14,7 @@ import scala.jdk.javaapi.CollectionConverters;
 
 /**
  * Turns rows into Arrow batches and back on two executor JVMs, through the code behind {@code toPandas} and
- * {@code createDataFrame}. Results go to stdout, times to stderr. Spark reads {@code spark.*} system properties.
+ * {@code createDataFrame}.  Spark reads {@code spark.*} system properties.
  */
 public final class ArrowJob {
     private static final int EXECUTORS = 2;
@@ -44,9 +44,8 @@ public final class ArrowJob {
             Dataset<Row> table = spark.range(0, rows, 1, EXECUTORS)
                     .selectExpr("id", "concat(lpad(id, 16, '0'), repeat('x', " + (TEXT_BYTES - 16) + ")) as text");
             System.out.println("Spark: " + roundTrip(table));
-            long startNanos = System.nanoTime();
+            // The second time, the pools hand out used memory.
             System.out.println("Spark: " + roundTrip(table));
-            System.err.println("millis Spark " + (System.nanoTime() - startNanos) / 1_000_000);
         } finally {
             spark.stop();
         }
