@@ -1,94 +1,192 @@
 package dev.quiver.bench.command;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.quiver.bench.job.batch.Figures;
 import dev.quiver.bench.measure.Contender;
+import dev.quiver.bench.measure.Load;
 import dev.quiver.bench.measure.Ranking;
+import dev.quiver.bench.report.Column;
 import dev.quiver.bench.report.Row;
-import dev.quiver.bench.report.Text;
 import dev.quiver.bench.report.Unit;
 import dev.quiver.internal.Allocators;
-import dev.quiver.internal.Settings;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
-/** Says which allocator to use and how, or that it makes no real difference. */
-public final class Advice {
+/**
+ * Chooses an allocator by its speed and its memory, and says why.
+ *
+ * <p>A row is worth a switch if it is faster than the baseline beyond the noise, and by more than it is larger. Of those
+ * that are level with the fastest, the leanest are kept: at their peak first, then once idle. What is left is a tie,
+ * which the order of the rows settles, Arena first, so that noise does not change the advice from run to run.
+ */
+final class Advice {
     private static final String NAME = Contender.KNOB.key();
 
-    private Advice() {}
+    /** A smaller gain is real, perhaps, but no reason to change a program's allocator. */
+    private static final double LEAST_GAIN = 1.05;
 
-    /** The lines that a comparison ends with. The ranking holds only allocators that a program can be given. */
-    static List<String> lines(Ranking ranking) {
-        List<Row> rows = ranking.rows();
-        if (rows.size() < 2) {
-            return List.of("No recommendation: fewer than two allocators were measured.");
-        }
-        Row baseline = baseline(ranking);
-        String against = baseline.text(NAME).equals(Allocators.NETTY) ? "stock Netty" : baseline.text(NAME);
-        Row choice = choice(ranking);
-        if (choice.equals(baseline)) {
-            boolean ahead = rows.stream().allMatch(row -> row.equals(baseline) || ranking.beats(baseline, row));
-            return List.of(
-                    ahead
-                            ? "Recommendation: keep " + against
-                                    + ". It is the fastest here, so there are no settings to change."
-                            : "No real difference: no allocator is faster than " + against
-                                    + " by more than the noise. More --forks would show a smaller one.");
-        }
-        List<String> lines = new ArrayList<>();
-        lines.add("Recommendation: " + choice.text(NAME) + ", " + Unit.RATIO.show(ranking.advantage(choice, baseline))
-                + " as fast as " + against + ".");
-        List<String> level = ranking.level().stream()
-                .filter(row -> !row.equals(choice) && ranking.beats(row, baseline))
-                .map(row -> row.text(NAME))
+    /** A row whose mean is further behind than this is not level, however wide its interval. */
+    private static final double MOST_BEHIND = 1.3;
+
+    // JVMs that do the same work differ in resident size by less than this share and these bytes together.
+    private static final double SAME_MEMORY_FACTOR = 1.1;
+    private static final long SAME_MEMORY_BYTES = 32 << 20;
+
+    private final Ranking ranking;
+    private final Column peak;
+    private final List<Row> level;
+    private final List<Row> lean;
+    private final Optional<Row> tooLarge;
+
+    /** Ranks those of the rows that a program can be given. */
+    Advice(List<Row> rows, Column speed, Column peak) {
+        List<Row> allocators =
+                rows.stream().filter(row -> Figures.isAllocator(name(row))).toList();
+        this.peak = peak;
+        ranking = Ranking.of(allocators, speed);
+        List<Row> faster =
+                ranking.rows().stream().filter(row -> gains(row, baseline())).toList();
+        List<Row> worthIt =
+                faster.stream().filter(row -> !costsMoreThanItGains(row)).toList();
+        tooLarge = faster.stream().filter(this::costsMoreThanItGains).findFirst();
+        level = allocators.stream()
+                .filter(row -> worthIt.contains(row) && ranking.advantage(worthIt.get(0), row) < MOST_BEHIND)
+                .filter(row -> worthIt.stream().noneMatch(other -> gains(other, row)))
                 .toList();
-        if (!level.isEmpty()) {
-            lines.add("Within the noise of it, so speed names no single winner: " + String.join(", ", level) + "."
-                    + (isArena(choice) ? " Arena is chosen as it preloads nothing and returns idle memory." : ""));
-        }
-        lines.add("Settings: " + settings(Contender.of(choice.text(NAME))));
-        return lines;
+        lean = leanest(leanest(level, peak), Figures.RESTING);
     }
 
-    /**
-     * Of the rows that beat the baseline and that nothing beats, Arena or else the fastest. With no such row, it is the
-     * baseline.
-     */
-    public static Row choice(Ranking ranking) {
-        Row baseline = baseline(ranking);
-        List<Row> better = ranking.level().stream()
-                .filter(row -> ranking.beats(row, baseline))
-                .toList();
-        return better.stream()
-                .filter(Advice::isArena)
-                .findFirst()
-                .or(() -> better.stream().findFirst())
-                .orElse(baseline);
-    }
-
-    /** A command line to paste, short of the program. */
-    public static String settings(Contender contender) {
-        Settings settings = Settings.DEFAULTS.withSpec(contender.spec());
-        List<String> words = new ArrayList<>();
-        contender.preload().ifPresent(library -> words.add("LD_PRELOAD=" + library));
-        words.addAll(List.of(
-                "java",
-                "-javaagent:quiver-agent.jar",
-                "-D" + Settings.ALLOCATOR_PROPERTY + "=" + settings.allocator()));
-        settings.asProperties().forEach((key, value) -> words.add("-D" + key + "=" + value));
-        words.addAll(contender.jvmFlags());
-        return Text.shell(words) + " ...";
+    boolean isEmpty() {
+        return ranking.rows().isEmpty();
     }
 
     /** Stock Netty, which a program has if it does nothing; without it, the slowest. */
-    private static Row baseline(Ranking ranking) {
-        List<Row> rows = ranking.rows();
-        return rows.stream()
-                .filter(row -> row.text(NAME).equals(Allocators.NETTY))
-                .findFirst()
-                .orElse(rows.get(rows.size() - 1));
+    Row baseline() {
+        return ranking.stockNetty()
+                .orElseGet(() -> ranking.rows().get(ranking.rows().size() - 1));
     }
 
-    private static boolean isArena(Row row) {
-        return row.text(NAME).equals(Contender.ARENA);
+    /** The baseline where nothing is worth a switch. */
+    Row choice() {
+        return change().orElseGet(this::baseline);
+    }
+
+    Optional<Row> change() {
+        return lean.stream()
+                .filter(row -> name(row).equals(Contender.ARENA))
+                .findFirst()
+                .or(() -> lean.stream().findFirst());
+    }
+
+    /** The baseline, and the choice if that is another. */
+    Stream<Row> explained() {
+        return isEmpty() ? Stream.empty() : Stream.of(baseline(), choice()).distinct();
+    }
+
+    /** The verdict, and then what it rests on. */
+    List<String> lines() {
+        if (ranking.rows().size() < 2) {
+            return List.of("No recommendation: fewer than two allocators were measured.");
+        }
+        List<String> lines = new ArrayList<>(List.of(verdict() + doubt()));
+        tooLarge.filter(row -> gains(row, choice()))
+                .ifPresent(row -> lines.add(name(row) + " is " + Unit.RATIO.show(ranking.advantage(row, baseline()))
+                        + " as fast as " + title(baseline()) + ", but its peak is " + peak.show(row) + " against "
+                        + peak.show(baseline()) + "."));
+        change().ifPresent(choice -> {
+            memory(choice)
+                    .ifPresent(own -> lines.add("Memory: " + own + "; " + title(baseline()) + " has "
+                            + memory(baseline()).orElse("no figure") + "."));
+            List<Row> larger = level.stream().filter(row -> !lean.contains(row)).toList();
+            if (!larger.isEmpty()) {
+                lines.add("As fast, but with more memory: "
+                        + larger.stream()
+                                .map(row -> name(row) + " (" + memory(row).orElseThrow() + ")")
+                                .collect(joining(", "))
+                        + ".");
+            }
+            if (lean.size() > 1) {
+                lines.add("Level with it in speed and memory, so no single winner: "
+                        + lean.stream()
+                                .filter(row -> row != choice)
+                                .map(Advice::name)
+                                .collect(joining(", ")) + "."
+                        + (name(choice).equals(Contender.ARENA)
+                                ? " Arena is chosen as it needs only the agent, and obeys a limit."
+                                : ""));
+            }
+        });
+        return lines;
+    }
+
+    /** What takes the place of advice. */
+    static Optional<String> withheld(Load load) {
+        return load.whyBusy().map(why -> "No recommendation: " + why + ". Run it again when nothing else is running.");
+    }
+
+    static String name(Row row) {
+        return row.text(NAME);
+    }
+
+    static String title(Row row) {
+        return name(row).equals(Allocators.NETTY) ? "stock Netty" : name(row);
+    }
+
+    private String verdict() {
+        Row baseline = baseline();
+        if (change().isPresent()) {
+            return "Recommendation: " + name(choice()) + ", " + Unit.RATIO.show(ranking.advantage(choice(), baseline))
+                    + " as fast as " + title(baseline) + ".";
+        }
+        if (tooLarge.isPresent()) {
+            return "Recommendation: keep " + title(baseline)
+                    + ". What is faster costs more in memory than it gains in speed.";
+        }
+        return ranking.rows().stream().allMatch(row -> row == baseline || ranking.beats(baseline, row))
+                ? "Recommendation: keep " + title(baseline)
+                        + ". It is the fastest here, so there are no settings to change."
+                : "No real difference: no allocator is faster than " + title(baseline)
+                        + " by 5% and more than the noise. More --forks would narrow the noise.";
+    }
+
+    private String doubt() {
+        List<String> unsteady = explained()
+                .filter(row -> Boolean.FALSE.equals(row.get(Figures.STEADY)))
+                .map(Advice::title)
+                .toList();
+        return unsteady.isEmpty()
+                ? ""
+                : " But the speed of " + String.join(" and ", unsteady) + " was never steady, so that may not hold.";
+    }
+
+    private boolean gains(Row row, Row over) {
+        return ranking.beats(row, over) && ranking.advantage(row, over) > LEAST_GAIN;
+    }
+
+    private boolean costsMoreThanItGains(Row row) {
+        return isLarger(row, baseline(), peak)
+                && row.number(peak.key()) / baseline().number(peak.key()) > ranking.advantage(row, baseline());
+    }
+
+    private static List<Row> leanest(List<Row> rows, Column bytes) {
+        return rows.stream()
+                .filter(row -> rows.stream().noneMatch(other -> isLarger(row, other, bytes)))
+                .toList();
+    }
+
+    /** False where either lacks the figure. */
+    private static boolean isLarger(Row row, Row than, Column bytes) {
+        return row.number(bytes.key()) > than.number(bytes.key()) * SAME_MEMORY_FACTOR + SAME_MEMORY_BYTES;
+    }
+
+    private Optional<String> memory(Row row) {
+        return Optional.ofNullable(row.get(peak.key()))
+                .map(bytes -> peak.show(row) + " at the peak"
+                        + (row.get(Figures.RESTING.key()) == null
+                                ? ""
+                                : " and " + Figures.RESTING.show(row) + " once idle"));
     }
 }

@@ -1,5 +1,6 @@
 package dev.quiver.bench.command;
 
+import dev.quiver.bench.job.Jobs;
 import dev.quiver.bench.job.Workloads;
 import dev.quiver.bench.job.batch.Figures;
 import dev.quiver.bench.job.data.Workload;
@@ -87,7 +88,7 @@ public final class CompareCommand implements Callable<Integer> {
     static final class Flags implements IModelTransformer {
         @Override
         public CommandSpec transform(CommandSpec command) {
-            return MeasureOptions.add(command, Workload.KNOBS, Effort.KNOBS);
+            return MeasureOptions.add(command, List.of(Jobs.KNOB), Workload.KNOBS, Effort.KNOBS);
         }
     }
 }

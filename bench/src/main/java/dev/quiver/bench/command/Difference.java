@@ -17,6 +17,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Compares two runs of one command: a line for each row and each figure that has a better direction. */
@@ -64,6 +65,10 @@ final class Difference {
                         Column.of(VERDICT, "Verdict", Unit.TEXT))
                 .chart(Chart.bars("B divided by A", "label", "ratio").by("figure"));
         rows.forEach(report::row);
+        if (Stream.of(before, after)
+                .anyMatch(run -> Boolean.TRUE.equals(run.environment().get("busy")))) {
+            report.note("The machine was busy during one of the runs, so a difference may be only that.");
+        }
         changes("input", before.input(), after.input()).ifPresent(report::note);
         changes("environment", before.environment(), after.environment()).ifPresent(report::note);
         return report.conclude(
@@ -140,7 +145,8 @@ final class Difference {
 
     private static Optional<String> changes(String what, Map<String, Object> old, Map<String, Object> now) {
         String list = old.keySet().stream()
-                .filter(key -> !key.equals("date") && !Objects.equals(old.get(key), now.get(key)))
+                .filter(key ->
+                        !key.equals("date") && !key.endsWith("Share") && !Objects.equals(old.get(key), now.get(key)))
                 .map(key -> Text.words(key) + " " + Text.fact(key, old.get(key)) + " became "
                         + Text.fact(key, now.get(key)))
                 .collect(Collectors.joining("; "));

@@ -1,28 +1,32 @@
 package dev.quiver.bench.command;
 
 import dev.quiver.bench.job.Comparison;
+import dev.quiver.bench.job.Jobs;
 import dev.quiver.bench.job.Workloads;
+import dev.quiver.bench.job.batch.BatchJob;
 import dev.quiver.bench.job.batch.Figures;
+import dev.quiver.bench.job.batch.Pyarrow;
 import dev.quiver.bench.job.data.Dataset;
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Effort;
 import dev.quiver.bench.measure.Grid;
-import dev.quiver.bench.measure.Ranking;
+import dev.quiver.bench.measure.Point;
 import dev.quiver.bench.measure.Request;
 import dev.quiver.bench.measure.Results;
-import dev.quiver.bench.report.Chart;
 import dev.quiver.bench.report.Report;
-import dev.quiver.bench.report.Row;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Does a job on one dataset under each allocator. */
+/** Does one job or several on one dataset under each allocator. */
 final class FileComparison {
-    private static final Effort FULL = Effort.of(4, 400, 3, 250);
-    private static final Effort QUICK = Effort.of(1, 150, 3, 100);
+    private static final Effort FULL = Effort.of(4, 400, 3, 200).warmingUpTo(4000);
+    private static final Effort QUICK = Effort.of(1, 100, 3, 80).warmingUpTo(400);
+
+    /** Where forks are slow, or there are several jobs. */
+    private static final Effort SPARING = Effort.of(3, 400, 2, 250).warmingUpTo(4000);
 
     /** As many forks as end within 30 s. */
     private static final int QUICK_FORKS_IN_ALL = 12;
@@ -33,48 +37,44 @@ final class FileComparison {
     private FileComparison() {}
 
     static Report run(@Nullable Path file, Request request) throws IOException, InterruptedException {
-        List<String> usual = Stream.concat(Contender.names().stream(), Figures.EXTRA_ROWS.stream())
-                .toList();
-        Grid grid = new Grid(List.of(Workloads.one(request, file != null)))
-                .by(Contender.KNOB, request.allocators(usual, Figures.EXTRA_ROWS));
-        int forks = Math.min(FULL.forks(), QUICK_FORKS_IN_ALL / grid.points().size());
-        Effort effort = request.effort(FULL, QUICK.withForks(forks < FEWEST_USEFUL_FORKS ? 1 : forks));
+        List<BatchJob> jobs = Jobs.chosen(request);
+        Grid settings = Workloads.under(jobs, new Grid(List.of(Workloads.one(request, file != null))));
+        // Bad flags are refused before a large file is read.
+        Workloads.byRow(settings, request, point -> List.of());
+        request.effort(FULL, QUICK);
         try (Comparison comparison = new Comparison(file)) {
-            Results results = comparison.inTurn(grid, point -> effort);
+            boolean sparing =
+                    jobs.size() > 1 || comparison.isSlow(settings.points().get(0));
+            Grid grid = Workloads.byRow(settings, request, point -> {
+                if (comparison.isSlow(point) || (sparing && request.quick())) {
+                    return Rows.few(point, Figures.MAP, Pyarrow.ROW);
+                }
+                return sparing ? Rows.main(point) : Rows.all(point);
+            });
+            int forks =
+                    Math.min(FULL.forks(), QUICK_FORKS_IN_ALL / grid.points().size());
+            Effort quick = QUICK.withForks(sparing || forks < FEWEST_USEFUL_FORKS ? 1 : forks);
+            Function<Point, Effort> effort = point -> request.effort(
+                    Jobs.at(point).effort(sparing ? SPARING : FULL),
+                    Jobs.at(point).effort(quick));
+            Results results = comparison.inTurn(
+                    grid,
+                    effort,
+                    /* rests= */ point -> !request.quick() && Jobs.at(point).equals(jobs.get(0)));
 
-            Dataset data = comparison.firstData();
-            Report.Builder report = Report.builder("compare", "Reading " + data.name() + " under each allocator")
-                    .columns(
-                            Contender.KNOB.column(),
-                            Figures.GBPS,
-                            Ranking.RATIO,
-                            Figures.FAULTS,
-                            Figures.THREAD_FAULTS,
-                            Figures.KERNEL_SHARE,
-                            Figures.PEAK_RESIDENT,
-                            Figures.HUGE_PAGE_SHARE,
-                            Figures.COLD_GBPS);
+            Dataset data = comparison.described(settings.points().get(0));
+            Report.Builder report = Report.builder(
+                    "compare",
+                    (jobs.size() > 1 ? "Each job on" : jobs.get(0).doing()) + " " + data.name()
+                            + " under each allocator");
             data.describe(report);
             report.input("largestBatchBytes", data.largestBatchBytes());
             comparison.describe(report, grid);
-            effort.describe(report);
-            List<Row> rows = results.rows();
-            rows.forEach(report::row);
-            String name = Contender.KNOB.key();
-            Figures.draw(report, (title, figure) -> Chart.bars(title, name, figure));
-            if (!rows.isEmpty() && rows.stream().allMatch(row -> row.failure().isEmpty())) {
-                report.note(
-                        "Every row read the same bytes: checksum " + rows.get(0).text("checksum") + ".");
+            effort.apply(settings.points().get(0)).describe(report);
+            if (sparing && !request.has(Contender.KNOB)) {
+                report.note("To save time, only the main rows were run. --allocators takes any others.");
             }
-            if (data.isEmpty()) {
-                return report.conclude("No real difference: the file holds no data to read.")
-                        .build();
-            }
-            List<Row> allocators = rows.stream()
-                    .filter(row -> Figures.isAllocator(row.text(name)))
-                    .toList();
-            Advice.lines(Ranking.of(allocators, Figures.GBPS)).forEach(report::conclude);
-            return report.build();
+            return new ComparisonReport(report, comparison, results).build(jobs, data.isEmpty());
         }
     }
 }

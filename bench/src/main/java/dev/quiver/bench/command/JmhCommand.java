@@ -1,15 +1,22 @@
 package dev.quiver.bench.command;
 
+import dev.quiver.bench.job.Jobs;
 import dev.quiver.bench.job.jmh.ForkSetup;
+import dev.quiver.bench.job.jmh.OwnBenchmarks;
+import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Forks;
+import dev.quiver.bench.measure.Request;
 import dev.quiver.bench.report.BadInputException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.Stack;
 import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
 import org.openjdk.jmh.runner.NoBenchmarksException;
 import org.openjdk.jmh.runner.ProfilersFailedException;
 import org.openjdk.jmh.runner.Runner;
@@ -17,37 +24,46 @@ import org.openjdk.jmh.runner.RunnerException;
 import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
 import org.openjdk.jmh.runner.options.CommandLineOptionException;
 import org.openjdk.jmh.runner.options.CommandLineOptions;
-import org.openjdk.jmh.runner.options.Options;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ParameterException;
 
-/** Hands its arguments to JMH. */
+/** Hands its arguments to JMH, but for {@code --class-path} and {@code --allocators}. */
 @Command(
         name = "jmh",
-        description = "Run plain JMH with its own flags; jmh -h lists them.",
+        description = "Run plain JMH with its own flags; jmh -h lists them. --class-path adds your own benchmarks.",
         preprocessor = JmhCommand.Verbatim.class)
 public final class JmhCommand implements Callable<Integer> {
+    private static final Set<String> CLASS_PATH = Set.of("--class-path", "--classpath", "-cp");
+
+    /** The benchmarks' packages in release 0.1.0, which users' patterns may still name in full. */
+    private static final Pattern MOVED = Pattern.compile(
+            "dev\\\\?\\.quiver\\\\?\\.bench\\\\?\\.(?:study\\\\?\\.)?(?=(read|alloc|trace|buffers|columns|footprint|rocks|tls)\\b)");
+
     private final List<String> args = new ArrayList<>();
+    private final List<String> classPaths = new ArrayList<>();
+    private final List<String> allocators = new ArrayList<>();
 
     @Override
-    public Integer call() throws IOException {
+    public Integer call() throws IOException, InterruptedException {
         try {
-            CommandLineOptions given = new CommandLineOptions(args.toArray(String[]::new));
-            if (given.shouldHelp()
-                    || given.shouldList()
-                    || given.shouldListWithParams()
-                    || given.shouldListProfilers()
-                    || given.shouldListResultFormats()) {
-                org.openjdk.jmh.Main.main(args.toArray(String[]::new));
-                return 0;
+            ClassPath classPath = new ClassPath(classPaths);
+            OwnBenchmarks own = new OwnBenchmarks(classPath.entries());
+            if (!classPaths.isEmpty() && !classPath.load() && own.isEmpty()) {
+                throw new BadInputException(
+                        "--class-path holds no JMH benchmark and no allocator. Compile benchmarks with JMH's"
+                                + " annotation processor, which writes META-INF/BenchmarkList.");
             }
-
-            return new Runner(options(given)).run().isEmpty() ? 1 : 0;
+            CommandLineOptions given = new CommandLineOptions(args.toArray(String[]::new));
+            return own.isEmpty() ? runOurs(given) : runOwn(own, given);
         } catch (CommandLineOptionException e) {
             throw new BadInputException(e.getMessage() + ". See: quiver jmh -h");
+        } catch (PatternSyntaxException e) {
+            throw new BadInputException(
+                    "'" + e.getPattern() + "' is no pattern for benchmarks: " + e.getDescription() + ".");
         } catch (NoBenchmarksException e) {
             throw new BadInputException("No benchmark matches. List them with: quiver jmh -l");
         } catch (ProfilersFailedException e) {
@@ -58,21 +74,61 @@ public final class JmhCommand implements Callable<Integer> {
         }
     }
 
-    private static Options options(CommandLineOptions given) throws IOException {
+    private int runOwn(OwnBenchmarks own, CommandLineOptions given)
+            throws IOException, InterruptedException, NoBenchmarksException {
+        if (!own.match(given.getIncludes())) {
+            throw new BadInputException("None of your benchmarks matches. List them by adding -l.");
+        }
+        if (given.getForkCount().orElse(1) == 0) {
+            throw new BadInputException("With -f 0 there is no fork to give an allocator. Use -f 1 or more.");
+        }
+        // JMH takes these as they are, so a slip would fail only when its turn came.
+        given.getParameter(Contender.KNOB.key()).orElse(List.of()).forEach(name -> Contender.checked(name, List.of()));
+        return own.run(chosen().allocators(Contender.names(), List.of()), args);
+    }
+
+    private int runOurs(CommandLineOptions given) throws IOException, RunnerException {
+        if (given.shouldHelp()
+                || given.shouldList()
+                || given.shouldListWithParams()
+                || given.shouldListProfilers()
+                || given.shouldListResultFormats()) {
+            org.openjdk.jmh.Main.main(args.toArray(String[]::new));
+            return 0;
+        }
         ChainedOptionsBuilder options = new OptionsBuilder().parent(given).addProfiler(ForkSetup.class);
         if (!given.getJvmArgs().hasValue()) {
             // Forks would inherit this JVM's flags, with which the script turns the optimizing compiler off.
             options.jvmArgs(Forks.flags().toArray(String[]::new));
         }
-        return options.build();
+        if (!allocators.isEmpty()) {
+            options.param(
+                    Contender.KNOB.key(),
+                    chosen().list(Contender.KNOB, List.of()).toArray(String[]::new));
+        }
+        return new Runner(options.build()).run().isEmpty() ? 1 : 0;
+    }
+
+    private Request chosen() {
+        return new Request(allocators.isEmpty() ? Map.of() : Map.of(Contender.KNOB, allocators), /* quick= */ false);
     }
 
     /** Takes every argument before picocli sees it, {@code -h} too. */
     static final class Verbatim implements CommandLine.IParameterPreprocessor {
         @Override
         public boolean preprocess(Stack<String> args, CommandSpec command, ArgSpec arg, Map<String, Object> info) {
+            JmhCommand jmh = (JmhCommand) command.userObject();
             while (!args.isEmpty()) {
-                ((JmhCommand) command.userObject()).args.add(args.pop());
+                String word = args.pop();
+                String[] flag = word.split("=", 2);
+                if (!CLASS_PATH.contains(flag[0]) && !Contender.KNOB.flags().contains(flag[0])) {
+                    jmh.args.add(MOVED.matcher(word).replaceAll(Jobs.class.getPackageName() + "."));
+                } else if (flag.length == 1 && args.isEmpty()) {
+                    throw new ParameterException(command.commandLine(), word + " needs a value.");
+                } else {
+                    (CLASS_PATH.contains(flag[0]) ? jmh.classPaths : jmh.allocators)
+                            .add(flag.length == 2 ? flag[1] : args.pop());
+                }
             }
             return false;
         }

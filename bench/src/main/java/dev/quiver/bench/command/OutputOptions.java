@@ -5,6 +5,7 @@ import dev.quiver.bench.report.BadInputException;
 import dev.quiver.bench.report.Format;
 import dev.quiver.bench.report.Html;
 import dev.quiver.bench.report.Report;
+import dev.quiver.bench.report.Secrets;
 import dev.quiver.bench.report.Text;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,7 +35,9 @@ public final class OutputOptions {
         if (Files.isDirectory(file)) {
             throw new ParameterException(spec.commandLine(), "--html " + file + " is a folder. Name a file.");
         }
-        if (!Files.isDirectory(folder) || !Files.isWritable(Files.exists(file) ? file : folder)) {
+        if (!Files.isDirectory(folder)
+                || (Files.exists(file) && !Files.isWritable(file))
+                || (!Files.isWritable(folder) && (!Files.exists(file) || Files.isRegularFile(file)))) {
             throw new ParameterException(
                     spec.commandLine(),
                     "--html " + file + " cannot be written. Name a file in a folder that exists and is writable.");
@@ -56,10 +59,16 @@ public final class OutputOptions {
     /** Prints the report, and writes the page if one was asked for. A new report gets this command line. */
     public void emit(Report report) throws IOException {
         List<String> args = spec.root().commandLine().getParseResult().originalArgs();
-        Report signed = report.command().isEmpty() ? report.withCommand("./quiver " + Text.shell(args)) : report;
+        Report signed =
+                report.command().isEmpty() ? report.withCommand("./quiver " + new Secrets(args).command()) : report;
         format().print(signed, System.out);
         if (html != null) {
-            Html.write(signed, html);
+            try {
+                Html.write(signed, html);
+            } catch (IOException e) {
+                throw new BadInputException("--html " + html + " was not written (" + Text.firstLine(e)
+                        + "). Any earlier page is as it was.");
+            }
             Progress.say("Wrote " + html);
         }
     }

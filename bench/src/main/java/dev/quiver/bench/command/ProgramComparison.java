@@ -4,6 +4,8 @@ import dev.quiver.bench.job.batch.Figures;
 import dev.quiver.bench.job.program.ProgramTrial;
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Effort;
+import dev.quiver.bench.measure.Forks;
+import dev.quiver.bench.measure.Load;
 import dev.quiver.bench.measure.Outcome;
 import dev.quiver.bench.measure.Progress;
 import dev.quiver.bench.measure.Ranking;
@@ -12,13 +14,16 @@ import dev.quiver.bench.measure.Rounds;
 import dev.quiver.bench.report.Chart;
 import dev.quiver.bench.report.Report;
 import dev.quiver.bench.report.Row;
-import dev.quiver.bench.report.Text;
+import dev.quiver.bench.report.Secrets;
+import dev.quiver.bench.report.Unit;
 import dev.quiver.internal.Allocators;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Runs the user's program under each allocator. */
@@ -30,28 +35,42 @@ final class ProgramComparison {
     private static final List<String> QUICK_ALLOCATORS = List.of(Allocators.NETTY, Allocators.UNSAFE, Contender.ARENA);
     private static final String NAME = Contender.KNOB.key();
 
+    /** The JVM's flags whose value is a word of its own. */
+    private static final Set<String> TAKES_A_PATH = Set.of(
+            "-cp",
+            "-classpath",
+            "--class-path",
+            "-p",
+            "--module-path",
+            "--add-opens",
+            "--add-exports",
+            "--add-modules");
+
     private ProgramComparison() {}
 
     static Report run(List<String> launcher, List<String> command, Request request)
             throws IOException, InterruptedException {
-        List<Contender> contenders = request.contenders(request.choose(Contender.names(), QUICK_ALLOCATORS));
+        List<Contender> contenders =
+                request.contenders(request.choose(Contender.names(), Contender.withTuned(QUICK_ALLOCATORS)));
         int runs = request.effort(FULL, QUICK).forks();
         ProgramTrial trial = new ProgramTrial(
                 Stream.concat(launcher.stream(), command.stream()).toList());
         Progress.say("Running the program once untimed, then " + runs + " times under each of " + contenders.size()
                 + " allocators.");
-        try (Rounds rounds = new Rounds(1 + runs * contenders.size())) {
+        try (Rounds rounds = new Rounds().expect(1 + runs * contenders.size())) {
             // Otherwise the first allocator alone would pay for reading the program's files from disk.
             rounds.run(contenders.subList(0, 1), 1, contender -> "untimed", trial);
-            return report(command, runs, rounds.run(contenders, runs, Contender::name, trial), rounds);
+            return report(command, launcher, runs, rounds.run(contenders, runs, Contender::name, trial), rounds);
         }
     }
 
-    private static Report report(List<String> command, int runs, List<Outcome<Contender>> outcomes, Rounds rounds) {
+    private static Report report(
+            List<String> command, List<String> launcher, int runs, List<Outcome<Contender>> outcomes, Rounds rounds) {
         List<Row> rows = Contender.rows(outcomes, ProgramTrial::figures);
         Ranking.of(rows, ProgramTrial.WALL).putRatios();
-        String line = Text.shell(command);
-        Report.Builder report = Report.builder("compare", "Running " + line + " under each allocator")
+        Secrets secrets = new Secrets(command);
+        String line = secrets.command();
+        Report.Builder report = Report.builder("compare", "Running " + title(secrets.words()) + " under each allocator")
                 .input("program", line)
                 .input(Row.FORKS, runs)
                 .columns(Contender.KNOB.column(), ProgramTrial.WALL, Ranking.RATIO)
@@ -63,6 +82,10 @@ final class ProgramComparison {
                 .note(
                         "Intervals are 95%, over runs. CPU and faults include every process that the program waited for; peak resident is its largest JVM's.");
         rows.forEach(report::row);
+        if (!Forks.strayVariables().isEmpty()) {
+            report.note("The program got your " + String.join(", ", Forks.strayVariables())
+                    + " in every row, which may tune or switch its allocator.");
+        }
         rounds.describe(report);
         List<Row> telling = rows.stream()
                 .filter(row -> Boolean.TRUE.equals(row.get(ProgramTrial.USED)))
@@ -76,8 +99,53 @@ final class ProgramComparison {
         if (!rows.isEmpty() && rows.stream().allMatch(row -> row.failure().isPresent())) {
             report.conclude("The program failed under every allocator. See its output with: ./quiver run -- " + line);
         } else if (unused.isEmpty() || !telling.isEmpty()) {
-            Advice.lines(Ranking.of(telling, ProgramTrial.WALL)).forEach(report::conclude);
+            advise(
+                    report,
+                    new Advice(telling, ProgramTrial.WALL, Figures.PEAK_RESIDENT),
+                    rounds.load(),
+                    secrets.any()
+                            ? List.of()
+                            : Stream.concat(launcher.stream(), command.stream()).toList());
         }
         return report.build();
+    }
+
+    private static void advise(Report.Builder report, Advice advice, Load load, List<String> command) {
+        Optional<String> withheld = Advice.withheld(load);
+        if (withheld.isPresent()) {
+            report.conclude(withheld.get());
+            return;
+        }
+        advice.explained()
+                .filter(row -> row.get(ProgramTrial.KERNEL.key()) != null)
+                .forEach(row -> {
+                    double kernel = row.number(ProgramTrial.KERNEL.key());
+                    report.conclude("Time under " + Advice.title(row) + ": the kernel has "
+                            + Unit.SHARE.show(kernel / (kernel + row.number(ProgramTrial.USER.key())))
+                            + " of the CPU time, with " + ProgramTrial.FAULTS.show(row) + " page faults.");
+                });
+        advice.lines().forEach(report::conclude);
+        // Only a program that ran on stock Netty is known to fit under its cap.
+        advice.change()
+                .ifPresent(row -> Paste.lines(
+                                Advice.name(row),
+                                Advice.name(advice.baseline()).equals(Allocators.NETTY) ? Paste.NETTYS_CAP : "75%",
+                                List.of(),
+                                command)
+                        .forEach(report::conclude));
+    }
+
+    /** A few words: the program, and the jar, module or class that a JVM is to run. */
+    static String title(List<String> command) {
+        String program = command.get(0).substring(command.get(0).lastIndexOf('/') + 1);
+        String what = "";
+        for (int i = 1; i < command.size() && what.isEmpty() && program.equals("java"); i++) {
+            what = command.get(i).startsWith("-")
+                            || command.get(i).startsWith("@")
+                            || TAKES_A_PATH.contains(command.get(i - 1))
+                    ? ""
+                    : command.get(i);
+        }
+        return (program + " " + what.substring(what.lastIndexOf('/') + 1)).strip();
     }
 }

@@ -72,7 +72,7 @@ public final class ReplayCommand implements Callable<Integer> {
             Progress.say(trace + " was cut short. Reading it up to its last whole event.");
         }
         Report report;
-        try (Rounds rounds = new Rounds(forks * contenders.size())) {
+        try (Rounds rounds = new Rounds().expect(forks * contenders.size())) {
             report = ReplayReport.of(
                     trace, whole, played, rounds.run(contenders, forks, Contender::name, trial), rounds);
         }

@@ -1,10 +1,13 @@
 package dev.quiver.bench.command;
 
+import dev.quiver.bench.job.replay.LimitSearch;
 import dev.quiver.bench.job.replay.Relay;
 import dev.quiver.bench.job.replay.ReplayFork;
 import dev.quiver.bench.job.replay.Timeline;
 import dev.quiver.bench.job.replay.TraceSummary;
 import dev.quiver.bench.measure.Contender;
+import dev.quiver.bench.measure.Forks;
+import dev.quiver.bench.measure.Load;
 import dev.quiver.bench.measure.Outcome;
 import dev.quiver.bench.measure.Ranking;
 import dev.quiver.bench.measure.Rounds;
@@ -19,6 +22,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Judges and words the outcomes of a replay. */
@@ -29,6 +34,15 @@ final class ReplayReport {
 
     /** Shown in place of the bytes, which a table would round, perhaps down. */
     private static final String LIMIT_SETTING = "smallestLimit";
+
+    private static final Column HELD = Column.lower(ReplayFork.PEAK_HELD, "Peak held", Unit.BYTES);
+
+    private static final double ROOM_FACTOR = 1.5;
+
+    /** Whole huge pages, and enough of them that a small trace's limit is no trap. */
+    private static final long LIMIT_STEP_BYTES = 32 << 20;
+
+    private static final long OTHER_DIRECT_MIB = 256;
 
     private ReplayReport() {}
 
@@ -50,16 +64,18 @@ final class ReplayReport {
                         Column.key(ALLOCATOR, "Allocator"),
                         TIME,
                         Column.lower(ReplayFork.FAULTS, "Faults", Unit.COUNT),
-                        Column.lower(ReplayFork.PEAK_HELD, "Peak held", Unit.BYTES),
+                        HELD,
                         Column.of("heldPerLive", "Held / live", Unit.RATIO),
                         Column.of(LIMIT_SETTING, "Smallest limit", Unit.TEXT));
         List<Row> rows = Contender.rows(outcomes, outcome -> figures(outcome, played));
         rows.forEach(report::row);
         report.chart(Chart.bars("Time in the allocator and touching memory", ALLOCATOR, ReplayFork.NANOS))
                 .chart(Chart.bars("Peak bytes held", ALLOCATOR, ReplayFork.PEAK_HELD));
-        TimelineTables.add(report, Timeline.points(trace, played.events()), outcomes);
-        conclude(report, rows, whole, played);
+        Optional<Row> advised = conclude(report, rows, rounds.load());
+        TimelineTables.add(report, Timeline.points(trace, played.events()), outcomes, advised.map(Advice::name));
         addNotes(report, whole, outcomes);
+        advised.ifPresent(row -> adviseLimit(report, row, whole, played));
+        Forks.describe(report);
         rounds.describe(report);
         return report.build();
     }
@@ -74,11 +90,21 @@ final class ReplayReport {
                 .put("heldPerLive", outcome.max(ReplayFork.PEAK_HELD) / played.peakLiveBytes())
                 .put(ReplayFork.RESIDENT_GROWTH, (long) outcome.max(ReplayFork.RESIDENT_GROWTH))
                 .putRounded(ReplayFork.LIMIT, limitBytes)
-                .put(LIMIT_SETTING, Double.isNaN(limitBytes) ? null : setting((long) limitBytes))
+                .put(
+                        LIMIT_SETTING,
+                        Double.isNaN(limitBytes)
+                                ? null
+                                : LimitSearch.setting((long) limitBytes, played.peakLiveBytes()))
                 .put(ReplayFork.CHECKSUM, outcome.fact(ReplayFork.CHECKSUM).orElse(null));
     }
 
-    private static void conclude(Report.Builder report, List<Row> rows, TraceSummary whole, TraceSummary played) {
+    /** Returns the pool to advise, if any. */
+    private static Optional<Row> conclude(Report.Builder report, List<Row> rows, Load load) {
+        Optional<String> withheld = Advice.withheld(load);
+        if (withheld.isPresent()) {
+            report.conclude(withheld.get());
+            return Optional.empty();
+        }
         // A lone run has no interval, which would tie it with everything. Ranking has its own margin for lone forks.
         List<Row> judged = rows.stream()
                 .map(row -> row.number(Row.FORKS) == 1
@@ -91,11 +117,26 @@ final class ReplayReport {
             report.conclude((fastest.size() == 1 ? "Fastest: " : "Fastest, with no clear winner among them: ")
                     + fastest.stream().map(row -> row.text(ALLOCATOR)).collect(Collectors.joining(", ")) + ".");
         }
-        ranking.rows().stream()
+        List<Row> pools = ranking.rows().stream()
                 .filter(row -> row.get(ReplayFork.LIMIT) != null)
-                .findFirst()
-                .ifPresent(row -> report.conclude(row.text(ALLOCATOR) + " fits these events in -Dquiver.limit="
-                        + row.text(LIMIT_SETTING) + ". Leave room for runs that differ."));
+                .toList();
+        Advice amongPools = new Advice(pools, TIME, HELD);
+        // Arena is under no cap but its limit, so it is advised unless another pool is worth a switch from it.
+        Optional<Row> arena = pools.stream()
+                .filter(row -> Advice.name(row).equals(Contender.ARENA))
+                .findFirst();
+        Optional<Row> best = amongPools.change().or(() -> pools.stream().findFirst());
+        return best.filter(row -> arena.isEmpty() || ranking.beats(row, arena.get()))
+                .or(() -> arena);
+    }
+
+    /** The smallest limit fits one order of events, and a program's threads keep to none. So the advice has room. */
+    private static void adviseLimit(Report.Builder report, Row row, TraceSummary whole, TraceSummary played) {
+        double neededBytes = row.number(ReplayFork.LIMIT) * whole.peakLiveBytes() / played.peakLiveBytes();
+        long limitMib = Units.roundUp((long) (neededBytes * ROOM_FACTOR), LIMIT_STEP_BYTES) >> 20;
+        report.conclude(
+                Advice.name(row) + " fits these events in " + row.text(LIMIT_SETTING) + "; " + limitMib
+                        + "m leaves room for runs that differ. The limit covers only what Arrow allocates: memory that the program imports or maps is not in a trace, and comes on top.");
         if (played.events() < whole.events()) {
             report.conclude(String.format(
                     Locale.ROOT,
@@ -105,6 +146,16 @@ final class ReplayReport {
                     whole.events(),
                     Units.formatBytes(whole.peakLiveBytes())));
         }
+        // The JVM caps direct memory too, by default at the heap's size, and the program has buffers of its own there.
+        boolean direct = Set.of("Direct", "NettyPooled", "NettyAdaptive")
+                .contains(Contender.of(Advice.name(row)).base());
+        long directMib = 2 * Math.max(limitMib, (long) row.number(HELD.key()) >> 20) + OTHER_DIRECT_MIB;
+        Paste.lines(
+                        Advice.name(row),
+                        limitMib + "m",
+                        direct ? List.of("-XX:MaxDirectMemorySize=" + directMib + "m") : List.of(),
+                        List.of())
+                .forEach(report::conclude);
     }
 
     private static void addNotes(Report.Builder report, TraceSummary whole, List<Outcome<Contender>> outcomes) {
@@ -129,9 +180,5 @@ final class ReplayReport {
         if (checksums > 1) {
             report.conclude("The checksums differ: an allocator gave back other bytes than were written to it.");
         }
-    }
-
-    private static String setting(long wholePagesBytes) {
-        return wholePagesBytes % (1 << 20) == 0 ? (wholePagesBytes >> 20) + "m" : (wholePagesBytes >> 10) + "k";
     }
 }

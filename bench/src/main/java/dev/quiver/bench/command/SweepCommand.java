@@ -1,24 +1,26 @@
 package dev.quiver.bench.command;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.quiver.bench.job.Comparison;
+import dev.quiver.bench.job.Jobs;
 import dev.quiver.bench.job.Workloads;
+import dev.quiver.bench.job.batch.BatchJob;
 import dev.quiver.bench.job.batch.Figures;
 import dev.quiver.bench.job.data.Dataset;
-import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Effort;
 import dev.quiver.bench.measure.Grid;
+import dev.quiver.bench.measure.Point;
 import dev.quiver.bench.measure.Request;
 import dev.quiver.bench.measure.Results;
 import dev.quiver.bench.report.Report;
 import dev.quiver.bench.report.Row;
-import dev.quiver.internal.Allocators;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -37,14 +39,9 @@ import picocli.CommandLine.Parameters;
 public final class SweepCommand implements Callable<Integer> {
     private static final List<Long> SIZES = kibibytes(64, 256, 1 << 10, 4 << 10, 16 << 10, 64 << 10, 256 << 10);
     private static final List<Long> QUICK_SIZES = kibibytes(64, 4 << 10, 64 << 10);
-    private static final List<String> QUICK_ALLOCATORS = List.of(Allocators.NETTY, Contender.ARENA, Figures.MAP);
 
-    /** Left out by default, to keep a sweep to minutes; {@code compare} has them all. */
-    private static final Set<String> SPECIALISTS =
-            Set.of(Contender.NETTY_TUNED, "NettyPooled", "NettyAdaptive", "Direct", "Mmap");
-
-    private static final Effort FULL = Effort.of(3, 400, 3, 250);
-    private static final Effort QUICK = Effort.of(1, 200, 3, 100);
+    private static final Effort FULL = Effort.of(3, 400, 3, 200).warmingUpTo(4000);
+    private static final Effort QUICK = Effort.of(1, 200, 3, 100).warmingUpTo(800);
 
     @Parameters(
             arity = "0..1",
@@ -62,31 +59,38 @@ public final class SweepCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         Request request = options.request();
-        Grid settings = Workloads.all(request, file != null);
-        Effort effort = request.effort(FULL, QUICK);
+        List<BatchJob> jobs = Jobs.chosen(request);
+        Grid settings = Workloads.under(jobs, Workloads.all(request, file != null));
+        Function<Point, Effort> effort = point ->
+                request.effort(Jobs.at(point).effort(FULL), Jobs.at(point).effort(QUICK));
+        // Bad flags are refused before a large file is read.
+        Workloads.byRow(settings, request, point -> List.of());
+        request.effort(FULL, QUICK);
         if (file != null) {
             output.protect(file);
         }
         try (Comparison comparison = new Comparison(file)) {
             SweepPlan plan = new SweepPlan(comparison.original(), settings, request.choose(SIZES, QUICK_SIZES));
-            List<String> usual = Stream.concat(
-                            Contender.names().stream().filter(name -> !SPECIALISTS.contains(name)),
-                            Figures.EXTRA_ROWS.stream())
-                    .toList();
-            Grid grid = plan.grid()
-                    .by(
-                            Contender.KNOB,
-                            request.allocators(request.choose(usual, QUICK_ALLOCATORS), Figures.EXTRA_ROWS));
-            Results results = comparison.inTurn(grid, point -> effort);
-            Dataset data = comparison.original().orElseGet(comparison::firstData);
-            Report.Builder report = Report.builder("sweep", "Batch size against allocator, reading " + data.name());
+
+            Grid grid = Workloads.byRow(
+                    plan.grid(),
+                    request,
+                    point -> request.quick() || comparison.isSlow(point)
+                            ? Rows.few(point, Figures.MAP)
+                            : Rows.usual(point));
+            Results results = comparison.inTurn(grid, effort, /* rests= */ point -> !request.quick());
+            Dataset data = comparison.original().orElseGet(() -> comparison.described(Point.EMPTY));
+            Report.Builder report = Report.builder(
+                    "sweep",
+                    "Batch size against allocator: "
+                            + jobs.stream().map(BatchJob::name).collect(joining(", ")) + " on " + data.name());
             data.describe(report);
             comparison.describe(report, grid);
-            effort.describe(report);
+            effort.apply(settings.points().get(0)).describe(report);
             List<Row> rows = results.points()
                     .map(point -> plan.coordinates(point).putAll(results.at(point)))
                     .toList();
-            output.emit(SweepReport.of(report, plan, rows));
+            output.emit(SweepReport.of(report, plan, rows, comparison.load()));
             return Figures.exitCode(rows);
         }
     }

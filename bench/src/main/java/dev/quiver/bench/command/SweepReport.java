@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.quiver.bench.job.batch.Figures;
 import dev.quiver.bench.measure.Contender;
+import dev.quiver.bench.measure.Load;
 import dev.quiver.bench.measure.Ranking;
 import dev.quiver.bench.report.Chart;
 import dev.quiver.bench.report.Column;
@@ -36,13 +37,14 @@ final class SweepReport {
 
     private SweepReport() {}
 
-    static Report of(Report.Builder report, SweepPlan plan, List<Row> rows) {
+    static Report of(Report.Builder report, SweepPlan plan, List<Row> rows, Load load) {
         report.columns(SweepPlan.BATCH)
                 .columns(plan.variedColumns())
                 .columns(Contender.KNOB.column(), SweepPlan.ROWS_PER_BATCH, Figures.GBPS, Ranking.RATIO, Figures.FAULTS)
                 .columns(
                         Figures.KERNEL_SHARE,
                         Figures.PEAK_RESIDENT,
+                        Figures.RESTING,
                         Figures.COLD_GBPS,
                         Column.of(MARK, "Mark", Unit.TEXT));
         plan.notes().forEach(report::note);
@@ -53,28 +55,36 @@ final class SweepReport {
             Chart chart = Chart.lines(title, SIZE, figure).by(SERIES).logX().marked(marks);
             return figure.equals(Figures.FAULTS.key()) ? chart.logY() : chart;
         });
-        groups(rows, plan::variant)
-                .forEach((variant, own) -> recommend(own).forEach(line -> report.conclude(variant + line)));
+        Advice.withheld(load)
+                .ifPresentOrElse(
+                        report::conclude,
+                        () -> groups(rows, plan::variant)
+                                .forEach((variant, own) ->
+                                        recommend(own, variant).forEach(report::conclude)));
+
         return report.build();
     }
 
     /**
      * Picks an allocator at each size as {@code compare} would, and then the size at which that pick is fastest.
      */
-    static List<String> recommend(List<Row> rows) {
+    private static List<String> recommend(List<Row> rows, String variant) {
         List<Row> picks = groups(allocators(rows), row -> row.text(SIZE)).values().stream()
-                .map(SweepReport::rank)
-                .map(Advice::choice)
+                .map(own -> new Advice(own, Figures.GBPS, Figures.PEAK_RESIDENT).choice())
                 .toList();
-        Ranking sizes = rank(picks);
+        Ranking sizes = Ranking.of(picks, Figures.GBPS);
         if (sizes.best().isEmpty()) {
-            return List.of("No recommendation: no allocator was measured.");
+            return List.of(variant + "No recommendation: no allocator was measured.");
         }
         Row best = sizes.best().get();
         List<String> lines = new ArrayList<>();
         lines.add("Recommendation: " + SweepPlan.ROWS_PER_BATCH.show(best) + " rows per batch ("
                 + SweepPlan.BATCH.show(best) + ") with the allocator " + best.text(NAME) + ", at "
-                + Figures.GBPS.show(best) + " Gbps.");
+                + Figures.GBPS.show(best) + " Gbps"
+                + (best.get(Figures.PEAK_RESIDENT.key()) == null
+                        ? ""
+                        : " and a peak of " + Figures.PEAK_RESIDENT.show(best))
+                + ".");
         List<Row> level = picks.stream()
                 .filter(row -> row != best && !sizes.beats(best, row))
                 .toList();
@@ -87,8 +97,9 @@ final class SweepReport {
         if (!others.isEmpty()) {
             lines.add("If the batch size is not yours to choose: " + list(others) + ".");
         }
+        lines.replaceAll(line -> variant + line);
         if (!best.text(NAME).equals(Allocators.NETTY)) {
-            lines.add("Settings: " + Advice.settings(Contender.of(best.text(NAME))));
+            lines.addAll(Paste.lines(best.text(NAME), Paste.NETTYS_CAP, List.of(), List.of()));
         }
         return lines;
     }
@@ -154,10 +165,6 @@ final class SweepReport {
         return rows.stream()
                 .filter(row -> row.failure().isEmpty() && Figures.isAllocator(row.text(NAME)))
                 .toList();
-    }
-
-    private static Ranking rank(List<Row> rows) {
-        return Ranking.of(rows, Figures.GBPS);
     }
 
     private static Map<String, List<Row>> groups(List<Row> rows, Function<Row, String> key) {

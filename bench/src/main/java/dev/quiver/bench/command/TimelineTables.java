@@ -12,12 +12,17 @@ import dev.quiver.bench.report.Report;
 import dev.quiver.bench.report.Row;
 import dev.quiver.bench.report.Table;
 import dev.quiver.bench.report.Unit;
+import dev.quiver.internal.Allocators;
 import dev.quiver.internal.Units;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Held against live bytes over a replay: as points for JSON and the chart, and as bars for the terminal. */
@@ -30,7 +35,8 @@ final class TimelineTables {
 
     private TimelineTables() {}
 
-    static void add(Report.Builder report, List<Point> points, List<Outcome<Contender>> outcomes) {
+    static void add(
+            Report.Builder report, List<Point> points, List<Outcome<Contender>> outcomes, Optional<String> advised) {
         Map<String, long[]> series = new LinkedHashMap<>();
         series.put(LIVE, points.stream().mapToLong(Point::liveBytes).toArray());
         for (Outcome<Contender> outcome : outcomes) {
@@ -56,6 +62,14 @@ final class TimelineTables {
                         .put("heldBytes", bytes[i]));
             }
         });
+        // Most pools follow the live bytes, and a line for each would only hide the others.
+        String largest = Collections.max(
+                series.keySet(),
+                Comparator.comparing(name -> LongStream.of(series.get(name)).sum()));
+        List<String> drawn = List.of(LIVE, Allocators.NETTY, advised.orElse(LIVE), largest);
+        List<Row> drawnRows = pointRows.stream()
+                .filter(row -> drawn.contains(row.text(ALLOCATOR)))
+                .toList();
         Column allocator = Column.key(ALLOCATOR, "Allocator");
         List<Column> pointColumns = List.of(
                 allocator,
@@ -69,9 +83,10 @@ final class TimelineTables {
                         barColumns,
                         barRows,
                         true))
+                .table(new Table("timelineChart", "Timeline", pointColumns, drawnRows, false))
                 .chart(Chart.lines("Timeline of held against live bytes", "seconds", "heldBytes")
                         .by(ALLOCATOR)
-                        .from("timeline"));
+                        .from("timelineChart"));
     }
 
     private static String bars(long[] bytes, long topBytes) {

@@ -2,28 +2,33 @@ package dev.quiver.bench.job;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.quiver.bench.job.batch.BatchJob;
 import dev.quiver.bench.job.batch.Contest;
 import dev.quiver.bench.job.batch.Figures;
+import dev.quiver.bench.job.batch.Input;
+import dev.quiver.bench.job.batch.Pyarrow;
 import dev.quiver.bench.job.data.Dataset;
 import dev.quiver.bench.job.data.Workload;
-import dev.quiver.bench.job.read.ReadBenchmark;
 import dev.quiver.bench.measure.Cleanup;
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Effort;
 import dev.quiver.bench.measure.Forks;
 import dev.quiver.bench.measure.Grid;
 import dev.quiver.bench.measure.JmhTrial;
+import dev.quiver.bench.measure.Load;
 import dev.quiver.bench.measure.Outcome;
 import dev.quiver.bench.measure.Point;
 import dev.quiver.bench.measure.Progress;
 import dev.quiver.bench.measure.Ranking;
 import dev.quiver.bench.measure.Results;
 import dev.quiver.bench.measure.Rounds;
+import dev.quiver.bench.report.BadInputException;
 import dev.quiver.bench.report.Report;
-import java.io.Closeable;
+import dev.quiver.bench.report.Row;
+import dev.quiver.bench.report.Unit;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -31,190 +36,262 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a grid of jobs, workloads and rows, on the built-in data or on the user's file. */
+/** Runs a grid of jobs, workloads and rows, on the built-in data or on the user's file. A setting is a point less its row. */
 public final class Comparison implements AutoCloseable {
     /** Saving classes takes about as long as it saves in this many forks. */
     private static final int BREAK_EVEN_FORKS = 6;
 
-    /** For a forecast: what a fork spends on its cold pass and on becoming steady. */
+    /** For a forecast: what a fork spends on its cold pass and on becoming steady, beyond its least warm-up. */
     private static final double COLD_SECONDS = 1;
 
-    private final @Nullable Dataset original;
+    /** Forks that rest side by side may take this part of the memory. */
+    private static final int RESTING_IN_MEMORY = 2;
+
+    private final Optional<Dataset> original;
+    private final Datasets datasets;
+    private final Rounds rounds = new Rounds();
     private final Results results = new Results();
-    private Point fixed = Point.EMPTY;
+    private final Map<Point, Contest> contests = new LinkedHashMap<>();
+    private final Map<Point, Dataset> starts = new LinkedHashMap<>();
     private final Set<String> notes = new LinkedHashSet<>();
-    private @Nullable Rounds rounds;
-    private @Nullable Dataset first;
 
     /** @param file null for the built-in data */
     public Comparison(@Nullable Path file) throws IOException {
-        original = file == null ? null : Dataset.of(file);
+        original = file == null ? Optional.empty() : Optional.of(Dataset.of(file));
+        datasets = new Datasets(original);
     }
 
     public Optional<Dataset> original() {
-        return Optional.ofNullable(original);
+        return original;
     }
 
-    /** The data of the first point, before its job had them. */
-    public Dataset firstData() {
-        return requireNonNull(first);
+    /** The data that a report's input tells of: the user's file, unless a setting gave the batches. */
+    public Dataset described(Point setting) {
+        return original.filter(data -> !new Workload(setting).setsBatches() || starts.isEmpty())
+                .orElseGet(() -> starts.values().iterator().next());
+    }
+
+    /** What the forks of a setting were given. */
+    public Input input(Point setting) {
+        return contest(setting).input();
+    }
+
+    public Load load() {
+        return rounds.load();
+    }
+
+    /** Whether a setting's forks take so long that few rows should be run unasked. */
+    public boolean isSlow(Point setting) {
+        return Jobs.at(setting).isSlow(datasets.asItIs(setting), new Workload(setting));
     }
 
     /** All the points interleaved, for findings that set one workload against another. */
     public Results together(Grid grid, Effort effort, UnaryOperator<JmhTrial> adjust)
             throws IOException, InterruptedException {
-        return measure(grid, List.of(grid.points()), point -> effort, adjust);
+        expect(grid, point -> effort);
+        prepare(grid, grid, point -> effort);
+        run(grid, grid.points(), effort, adjust);
+        return results;
     }
 
-    /** A job and workload at a time, so that only one copy of the data exists and Ctrl-C finds whole ones finished. */
-    public Results inTurn(Grid grid, Function<Point, Effort> effort) throws IOException, InterruptedException {
-        Map<Point, List<Point>> turns = grid.points().stream()
-                .collect(Collectors.groupingBy(Comparison::setting, LinkedHashMap::new, Collectors.toList()));
-        return measure(grid, List.copyOf(turns.values()), effort, trial -> trial);
+    /**
+     * A setting at a time, so that only one copy of the data exists and Ctrl-C finds whole ones finished. Of several
+     * jobs, one that does not suit the data is left out.
+     *
+     * @param rests at which settings to find what each row holds once idle
+     */
+    public Results inTurn(Grid grid, Function<Point, Effort> effort, Predicate<Point> rests)
+            throws IOException, InterruptedException {
+        expect(grid, effort);
+        for (Point setting : settings(grid)) {
+            Grid turn = grid.without(point -> !setting(point).equals(setting));
+            try {
+                prepare(grid, turn, effort);
+                run(grid, turn.points(), effort.apply(setting), trial -> trial);
+                if (rests.test(setting)
+                        && !isSlow(setting)
+                        && !input(setting).data().isEmpty()) {
+                    rest(turn);
+                }
+            } catch (BadInputException e) {
+                if (!grid.varied().contains(Jobs.KNOB) || starts.isEmpty()) {
+                    throw e;
+                }
+                notes.add("Left out: " + e.getMessage());
+            }
+            deleteFiles();
+            if (Cleanup.interrupted()) {
+                break;
+            }
+        }
+        return results;
     }
 
     /** Adds the knobs that do not vary to a report's input, and the notes that say how to read the figures. */
     public void describe(Report.Builder report, Grid grid) {
-        Point.EMPTY
-                .with(Workload.THREADS, 1)
-                .with(fixed)
-                .only(knob -> !grid.varied().contains(knob))
+        Point first = contests.values().stream()
+                .findFirst()
+                .map(contest -> contest.input().workload().given())
+                .orElse(Point.EMPTY);
+        // Among jobs, a knob that only some of them obey has not been varied.
+        Workload.PLAIN
+                .with(first)
+                .only(knob -> grid.points().stream()
+                                .filter(point -> point.has(knob))
+                                .map(point -> point.field(knob))
+                                .distinct()
+                                .count()
+                        < 2)
                 .describe(report);
         report.note(
                 "Gbps: loaded bytes, with a 95% interval over forks. Faults and kernel share are the whole process's,"
-                        + " once warm. Resident sizes leave out the source. ceiling reuses its buffers with no allocator; map is ArrowFiles.map.");
+                        + " once warm. Resident sizes leave out the source. Before its cold pass, each fork touches and frees three"
+                        + " batches of small pages and three of huge ones, so that all rows start on the same free memory.");
         notes.forEach(report::note);
-        if (!Forks.strayVariables().isEmpty()) {
-            report.note("Kept from the forks: " + String.join(", ", Forks.strayVariables())
-                    + ". Write settings as in Arena:limit=1g, and flags with --jvm-flags.");
-        }
-        requireNonNull(rounds).describe(report);
+        Forks.describe(report);
+        rounds.describe(report);
     }
 
     @Override
-    public void close() {
-        if (rounds != null) {
-            rounds.close();
+    public void close() throws IOException {
+        rounds.close();
+        deleteFiles();
+    }
+
+    private void expect(Grid grid, Function<Point, Effort> effort) throws IOException {
+        for (Point setting : original.isEmpty() ? settings(grid) : List.<Point>of()) {
+            new Workload(setting).shape().requireRoom(new Workload(setting));
+        }
+        rounds.expect(forks(grid, effort));
+    }
+
+    /** Makes the data of a part of the grid. */
+    private void prepare(Grid grid, Grid part, Function<Point, Effort> effort)
+            throws IOException, InterruptedException {
+        boolean first = contests.isEmpty();
+        for (Point setting : settings(part)) {
+            open(setting);
+        }
+        if (first) {
+            forecast(grid, effort);
+        }
+        if (forks(grid, effort) > BREAK_EVEN_FORKS) {
+            contest(part.points().get(0)).saveClasses();
         }
     }
 
-    private Results measure(
-            Grid grid, List<List<Point>> groups, Function<Point, Effort> effort, UnaryOperator<JmhTrial> adjust)
-            throws IOException, InterruptedException {
-        for (Point point : original == null ? grid.points() : List.<Point>of()) {
-            new Workload(point).shape().requireRoom(new Workload(point));
+    private void deleteFiles() throws IOException {
+        for (Contest contest : contests.values()) {
+            contest.close();
         }
-        int forks = grid.points().stream()
-                .mapToInt(point -> effort.apply(point).forks())
-                .sum();
-        Rounds all = new Rounds(forks);
-        rounds = all;
-        for (List<Point> group : groups) {
-            Map<Point, Dataset> files = new HashMap<>();
-            Map<Point, Contest> contests = new HashMap<>();
-            try {
-                for (Point setting :
-                        group.stream().map(Comparison::setting).distinct().toList()) {
-                    contests.put(setting, contest(setting, files));
-                }
-                if (results.rows().isEmpty()) {
-                    forecast(grid, effort);
-                }
-                for (Contest contest : forks > BREAK_EVEN_FORKS ? contests.values() : List.<Contest>of()) {
-                    contest.saveClasses();
-                }
-                run(
-                        all,
-                        grid,
-                        group,
-                        effort.apply(group.get(0)),
-                        point -> requireNonNull(contests.get(setting(point))),
-                        adjust);
+        datasets.close();
+    }
 
-            } finally {
-                for (Closeable part : Stream.<Closeable>concat(contests.values().stream(), files.values().stream())
-                        .toList()) {
-                    part.close();
-                }
+    private void open(Point setting) throws IOException {
+        BatchJob job = Jobs.at(setting);
+        Dataset data = datasets.of(setting);
+        starts.put(setting, data);
+        if (data.isEmpty() && !job.equals(Jobs.READ)) {
+            throw new BadInputException(data.name() + " is an empty table, so --job " + job + " has nothing to do.");
+        }
+        Contest contest = new Contest(job, data, new Workload(setting));
+        contests.put(setting, contest);
+        notes.add(job.note());
+        if (original.isPresent() && datasets.asItIs(setting).isEmpty()) {
+            notes.add(
+                    (job.readsStoredData()
+                                    ? "Batches of another size or codec are"
+                                    : "build, write and flight start from")
+                            + " a temporary copy of the file's first rows, about 256 MiB or three batches, uncompressed but for --codec.");
+        }
+        notes.addAll(contest.input().notes());
+    }
+
+    private void run(Grid grid, List<Point> points, Effort effort, UnaryOperator<JmhTrial> adjust)
+            throws IOException, InterruptedException {
+        Function<Point, String> label = point -> grid.about(point.get(Contender.KNOB), point);
+        List<String> unsteady = new ArrayList<>();
+        for (Outcome<Point> outcome : rounds.run(
+                points,
+                effort.forks(),
+                label,
+                point -> contest(point).run(point.get(Contender.KNOB), effort, adjust))) {
+            Point point = outcome.subject();
+            Row row = point.row(List.of(Contender.KNOB))
+                    .put(Jobs.KNOB.key(), Jobs.at(point).name());
+            results.put(point, row.putAll(contest(point).row(outcome)));
+            if (Boolean.FALSE.equals(row.get(Figures.STEADY))) {
+                unsteady.add(label.apply(point));
             }
-            if (Cleanup.interrupted()) {
-                break;
+            if (point.is(Contender.KNOB, Pyarrow.ROW)) {
+                notes.add(Pyarrow.NOTE);
             }
         }
         results.contests()
                 .values()
                 .forEach(rows -> Ranking.of(rows, Figures.GBPS).putRatios());
-        return results;
-    }
-
-    private void run(
-            Rounds all,
-            Grid grid,
-            List<Point> group,
-            Effort effort,
-            Function<Point, Contest> contests,
-            UnaryOperator<JmhTrial> adjust)
-            throws IOException, InterruptedException {
-
-        Function<Point, String> label = point -> grid.about(point.get(Contender.KNOB), point);
-        for (Outcome<Point> outcome : all.run(
-                group,
-                effort.forks(),
-                label,
-                point -> contests.apply(point).run(point.get(Contender.KNOB), effort, adjust))) {
-            Point point = outcome.subject();
-            results.put(
-                    point,
-                    point.row(List.of(Contender.KNOB))
-                            .putAll(contests.apply(point).row(outcome)));
+        if (!unsteady.isEmpty()) {
+            notes.add("Speed was never steady in "
+                    + Unit.SECONDS.show(effort.longestWarmup().toMillis() / 1e3)
+                    + " of warm-up, in one fork or more of: " + String.join(", ", unsteady)
+                    + ". A longer --warmup may change those rows.");
         }
     }
 
-    /** Workloads that differ only in how the data are read share a file. */
-    private Contest contest(Point setting, Map<Point, Dataset> files) throws IOException {
-        Point stored =
-                setting.only(knob -> Workload.OF_BATCHES.contains(knob) || Workload.OF_BUILT_IN_DATA.contains(knob));
-        Dataset data = files.get(stored);
-        if (data == null) {
-            data = dataset(new Workload(setting));
-            files.put(stored, data);
+    /** One more fork of each row, many at once, since they time nothing and mostly wait. */
+    private void rest(Grid turn) throws InterruptedException {
+        List<Point> measured = turn.points().stream()
+                .filter(point -> results.at(point).number(Figures.PEAK_RESIDENT.key()) > 0)
+                .toList();
+        double largestBytes = measured.stream()
+                .mapToDouble(point -> contest(point).processBytes(results.at(point)))
+                .max()
+                .orElse(1);
+        int atOnce = (int) Math.max(1, Workload.availableBytes() / (RESTING_IN_MEMORY * largestBytes));
+        for (Outcome<Point> outcome : rounds.sideBySide(
+                measured,
+                atOnce,
+                "what each holds once idle",
+                point -> contest(point).rest(point.get(Contender.KNOB)))) {
+            results.at(outcome.subject()).putRounded(Figures.RESTING.key(), outcome.mean(Figures.RESTING.key()));
+            notes.add(Contest.REST_NOTE);
         }
-        Contest contest = new Contest(new ReadBenchmark(), data, new Workload(setting));
-        if (first == null) {
-            first = data;
-            fixed = contest.workload().given();
-        }
-        return contest;
     }
 
-    private Dataset dataset(Workload workload) throws IOException {
-        if (original == null) {
-            return Dataset.generate(workload);
+    private void forecast(Grid grid, Function<Point, Effort> effort) {
+        double seconds = 0;
+        for (Point setting : settings(grid)) {
+            Effort each = effort.apply(setting);
+            double unsteadySeconds = isSlow(setting) ? each.longestWarmup().toMillis() / 2e3 : 0;
+            long rows = grid.points().stream()
+                    .filter(point -> setting(point).equals(setting))
+                    .count();
+            seconds += rows * (each.seconds() + each.forks() * (COLD_SECONDS + unsteadySeconds));
         }
-        if (original.isEmpty() || !workload.setsBatches()) {
-            return original;
-        }
-        notes.add("The forks read an uncompressed copy of the file's first rows, about 256 MiB or three batches.");
-        return original.copy(workload);
+        int settings = settings(grid).size();
+        Progress.say("Measuring " + grid.points().size() + " rows" + (settings > 1 ? " at " + settings + " points" : "")
+                + ". Estimate: " + Progress.about(seconds) + ". Ctrl-C keeps what has finished.");
+    }
+
+    private Contest contest(Point point) {
+        return requireNonNull(contests.get(setting(point)));
+    }
+
+    private static int forks(Grid grid, Function<Point, Effort> effort) {
+        return grid.points().stream()
+                .mapToInt(point -> effort.apply(point).forks())
+                .sum();
+    }
+
+    private static List<Point> settings(Grid grid) {
+        return grid.points().stream().map(Comparison::setting).distinct().toList();
     }
 
     private static Point setting(Point point) {
         return point.without(Contender.KNOB);
-    }
-
-    private static void forecast(Grid grid, Function<Point, Effort> effort) {
-        double seconds = grid.points().stream()
-                .map(effort)
-                .mapToDouble(one -> one.seconds() + one.forks() * COLD_SECONDS)
-                .sum();
-        long settings =
-                grid.points().stream().map(Comparison::setting).distinct().count();
-        Progress.say("Measuring " + grid.points().size() + " rows" + (settings > 1 ? " at " + settings + " points" : "")
-                + ". Estimate: " + Progress.about(seconds) + ". Ctrl-C keeps what has finished.");
     }
 }

@@ -2,8 +2,12 @@ package dev.quiver.bench.job;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
+import dev.quiver.bench.job.batch.BatchJob;
+import dev.quiver.bench.job.batch.Figures;
 import dev.quiver.bench.job.data.Workload;
+import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Grid;
 import dev.quiver.bench.measure.Knob;
 import dev.quiver.bench.measure.Point;
@@ -12,6 +16,9 @@ import dev.quiver.bench.report.BadInputException;
 import dev.quiver.bench.report.Text;
 import java.io.IOException;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Turns the flags into the points of a grid, and refuses those that do not go together. */
@@ -45,6 +52,51 @@ public final class Workloads {
             probe(launcher);
         }
         return grid;
+    }
+
+    /** Each workload under each of the jobs, less the knobs that a job does not obey. Some job must obey each. */
+    public static Grid under(List<BatchJob> jobs, Grid workloads) {
+        for (Knob<?> knob : workloads.knobs()) {
+            boolean asksSomething = workloads.points().stream()
+                    .anyMatch(point -> !Objects.equals(point.field(knob), Workload.PLAIN.field(knob)));
+            if (asksSomething && jobs.stream().noneMatch(job -> obeys(job, knob))) {
+                throw unsuited(knob.flag(), jobs, job -> obeys(job, knob));
+            }
+        }
+        return Grid.UNIT
+                .by(Jobs.KNOB, jobs.stream().map(BatchJob::name).toList())
+                .flatMap(job -> workloads.points().stream()
+                        .map(point -> job.with(point.only(knob -> obeys(Jobs.at(job), knob)))));
+    }
+
+    /** Each point under the rows that the user named, or else the usual ones, less those that its job cannot run. */
+    public static Grid byRow(Grid settings, Request request, Function<Point, List<String>> usual) {
+        List<String> named = request.allocators(List.of(), Figures.EXTRA_ROWS);
+        List<BatchJob> jobs =
+                settings.points().stream().map(Jobs::at).distinct().toList();
+        for (String row : named) {
+            if (jobs.stream().noneMatch(job -> runs(job, row))) {
+                throw unsuited("The row " + row, jobs, job -> runs(job, row));
+            }
+        }
+        return settings.by(
+                Contender.KNOB,
+                point -> (named.isEmpty() ? usual.apply(point) : named)
+                        .stream().filter(row -> runs(Jobs.at(point), row)).toList());
+    }
+
+    private static boolean obeys(BatchJob job, Knob<?> knob) {
+        return !Workload.OF_SOME_JOBS.contains(knob) || job.knobs().contains(knob);
+    }
+
+    private static boolean runs(BatchJob job, String row) {
+        return Figures.isAllocator(row) || job.extraRows().stream().anyMatch(Contender.of(row)::is);
+    }
+
+    private static BadInputException unsuited(String what, List<BatchJob> chosen, Predicate<BatchJob> suits) {
+        return new BadInputException(what + " does not go with --job "
+                + chosen.stream().map(BatchJob::name).collect(joining(",")) + ". It is for "
+                + Jobs.ALL.stream().filter(suits).map(BatchJob::name).collect(joining(", ")) + ".");
     }
 
     private static <T> Point with(Point point, Knob<T> knob, String text) {

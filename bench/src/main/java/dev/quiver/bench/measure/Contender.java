@@ -10,29 +10,25 @@ import dev.quiver.bench.report.Unit;
 import dev.quiver.internal.Allocators;
 import dev.quiver.internal.Settings;
 import dev.quiver.internal.TraceSettings;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * An allocator as the command line names it: one of the library's with its settings, a preloaded peer, or stock Netty
- * with its best flags.
+ * An allocator as the command line names it: one of the library's with its settings, a peer, or stock Netty with
+ * its best flags.
  *
  * @param base the name alone
  * @param settings what follows it, such as {@code :pages=small}
  */
 public record Contender(String base, String settings) {
+    public static final String PRELOAD = "LD_PRELOAD";
     public static final String ARENA = "Arena";
     public static final String NETTY_TUNED = "NettyTuned";
 
@@ -65,17 +61,29 @@ public record Contender(String base, String settings) {
 
     /** Every allocator that can run here, the baselines first. */
     public static List<String> names() {
-        List<String> names = new ArrayList<>(Quiver.allocators());
-        names.add(1, NETTY_TUNED);
-        Stream.of(Peer.values()).filter(peer -> peer.library().isPresent()).forEach(peer -> names.add(peer.label()));
-        return names;
+        Stream<String> peers =
+                Peer.LIBRARIES.stream().filter(peer -> peer.missing().isEmpty()).map(Peer::label);
+        return withTuned(Stream.concat(Quiver.allocators().stream(), peers).toList());
+    }
+
+    /** The names, each followed by its tuned twin where it has one that can run here. */
+    public static List<String> withTuned(List<String> names) {
+        return names.stream()
+                .flatMap(name -> {
+                    Contender twin = of((name.equals(Allocators.UNSAFE) ? Peer.GLIBC.label() : name) + Peer.TUNED);
+                    boolean runs = twin.is(NETTY_TUNED)
+                            || (Peer.named(twin.base).isPresent()
+                                    && twin.missing().isEmpty());
+                    return runs ? Stream.of(name, twin.base) : Stream.of(name);
+                })
+                .toList();
     }
 
     /** Looks a name up in any letter case, among the allocators and a command's own extras, and checks its settings. */
     public static Contender checked(String name, List<String> extras) {
         Contender typed = of(name);
         Set<String> known = new LinkedHashSet<>(names());
-        Stream.of(Peer.values()).map(Peer::label).forEach(known::add);
+        Stream.of(Peer.values()).flatMap(Peer::rows).forEach(known::add);
         known.addAll(extras);
         String base = known.stream()
                 .filter(typed.base::equalsIgnoreCase)
@@ -120,16 +128,14 @@ public record Contender(String base, String settings) {
         return manager().equals(Allocators.NETTY) || manager().equals(Allocators.UNSAFE);
     }
 
-    /** The library for {@code LD_PRELOAD}. */
-    public Optional<Path> preload() {
-        return Peer.named(base).flatMap(Peer::library);
-    }
-
     /** The environment variables that its process needs. */
     public Map<String, String> variables() {
-        return preload()
-                .map(library -> Map.of("LD_PRELOAD", library.toString()))
-                .orElse(Map.of());
+        Map<String, String> variables = new TreeMap<>();
+        Peer.named(base).ifPresent(peer -> {
+            peer.library().ifPresent(library -> variables.put(PRELOAD, library.toString()));
+            variables.putAll(is(peer.label()) ? Map.of() : peer.tuning());
+        });
+        return variables;
     }
 
     public List<String> jvmFlags() {
@@ -138,9 +144,7 @@ public record Contender(String base, String settings) {
 
     /** Why this cannot run here: it is a peer that is not installed. */
     public Optional<String> missing() {
-        return Peer.named(base)
-                .filter(peer -> peer.library().isEmpty())
-                .map(peer -> peer.label() + " is not installed; Debian's package is " + peer.debianPackage());
+        return Peer.named(base).flatMap(Peer::missing);
     }
 
     /** Opens the allocator in a fork. Refuses where the fork was not started for it, which would measure another. */
@@ -150,21 +154,12 @@ public record Contender(String base, String settings) {
         });
         boolean started =
                 ManagementFactory.getRuntimeMXBean().getInputArguments().containsAll(jvmFlags())
-                        && preload().map(Contender::isLoaded).orElse(true);
+                        && System.getenv().entrySet().containsAll(variables().entrySet())
+                        && Peer.named(base).map(Peer::isLoaded).orElse(true);
         if (!started) {
             throw new IllegalStateException(base + " needs a JVM that was started for it, with "
-                    + preload().map(library -> "LD_PRELOAD=" + library).orElse(String.join(" ", jvmFlags())));
+                    + (variables().isEmpty() ? jvmFlags() : variables()));
         }
         return Quiver.builder().allocator(spec()).build();
-    }
-
-    /** The loader only warns about a library that it cannot preload. */
-    private static boolean isLoaded(Path library) {
-        try {
-            return Files.readString(Path.of("/proc/self/maps"), StandardCharsets.ISO_8859_1)
-                    .contains(library.toRealPath().getFileName().toString());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }

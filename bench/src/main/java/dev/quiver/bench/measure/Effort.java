@@ -8,8 +8,9 @@ import java.util.List;
 /**
  * How long to measure: each of the forks warms up, then runs the timed iterations.
  *
+ * @param longestWarmup how long a job that watches its speed may wait for it to be steady
  */
-public record Effort(int forks, Duration warmup, int iterations, Duration iterationTime) {
+public record Effort(int forks, Duration warmup, Duration longestWarmup, int iterations, Duration iterationTime) {
     /** Days of measuring; more is a slip of the finger. */
     private static final int MOST_REPEATS = 100_000;
 
@@ -26,11 +27,16 @@ public record Effort(int forks, Duration warmup, int iterations, Duration iterat
     private static final double START_SECONDS = 1;
 
     public static Effort of(int forks, long warmupMillis, int iterations, long iterationMillis) {
-        return new Effort(forks, Duration.ofMillis(warmupMillis), iterations, Duration.ofMillis(iterationMillis));
+        Duration warmup = Duration.ofMillis(warmupMillis);
+        return new Effort(forks, warmup, warmup, iterations, Duration.ofMillis(iterationMillis));
+    }
+
+    public Effort warmingUpTo(long millis) {
+        return new Effort(forks, warmup, Duration.ofMillis(millis), iterations, iterationTime);
     }
 
     public Effort withForks(int count) {
-        return new Effort(count, warmup, iterations, iterationTime);
+        return new Effort(count, warmup, longestWarmup, iterations, iterationTime);
     }
 
     /** A forecast for one point, all its forks. */

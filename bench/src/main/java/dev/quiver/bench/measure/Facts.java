@@ -42,7 +42,7 @@ public final class Facts {
         System.exit(0);
     }
 
-    static Sample collect(String output) {
+    public static Sample collect(String output) {
         Sample sample = new Sample();
         for (Matcher line = LINE.matcher(output); line.find(); ) {
             if (line.group(1).equals("fact")) {

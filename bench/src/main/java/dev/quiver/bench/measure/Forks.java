@@ -3,6 +3,7 @@ package dev.quiver.bench.measure;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import dev.quiver.bench.report.Report;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -43,11 +44,15 @@ public final class Forks {
 
     private Forks() {}
 
+    public static String javaProgram() {
+        return Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    }
+
     /** The command for a JVM like this one, with this class path, that runs a main class. */
     public static List<String> java(List<String> flags, Class<?> main, List<String> args) {
-        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+
         List<String> classPath = List.of("-cp", System.getProperty("java.class.path"), main.getName());
-        return Stream.of(List.of(java), flags, classPath, args)
+        return Stream.of(List.of(javaProgram()), flags, classPath, args)
                 .flatMap(List::stream)
                 .toList();
     }
@@ -69,6 +74,14 @@ public final class Forks {
                 .filter(STRAY_VARIABLE.asMatchPredicate())
                 .sorted()
                 .toList();
+    }
+
+    /** Tells a report what the forks did not get. */
+    public static void describe(Report.Builder report) {
+        if (!strayVariables().isEmpty()) {
+            report.note("Kept from the forks: " + String.join(", ", strayVariables())
+                    + ". Write settings as in Arena:limit=1g, or choose a tuned row.");
+        }
     }
 
     /**

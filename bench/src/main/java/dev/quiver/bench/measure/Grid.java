@@ -109,7 +109,7 @@ public record Grid(List<Point> points) {
             throws IOException, InterruptedException {
         Progress.say("Measuring " + points.size() + " points in " + points.size() * effort.forks() + " forks.");
         Results results = new Results();
-        try (Rounds rounds = new Rounds(points.size() * effort.forks())) {
+        try (Rounds rounds = new Rounds().expect(points.size() * effort.forks())) {
             Function<Point, String> label =
                     point -> about(point.find(Contender.KNOB).orElse(""), point);
             for (Outcome<Point> outcome : rounds.run(
@@ -117,6 +117,7 @@ public record Grid(List<Point> points) {
                 Point point = outcome.subject();
                 results.put(point, point.row(knobs()).put(CASE, name(point)).putAll(outcome.row(figures)));
             }
+            Forks.describe(report);
             rounds.describe(report);
         }
         results.rows().forEach(report::row);

@@ -49,9 +49,6 @@ public record Outcome<T>(T subject, List<Sample> samples, Optional<String> failu
 
     /** The distinct values that the forks gave. */
     public List<String> facts(String key) {
-        return samples.stream()
-                .flatMap(sample -> sample.fact(key).stream())
-                .distinct()
-                .toList();
+        return samples.stream().flatMap(sample -> sample.facts(key)).distinct().toList();
     }
 }

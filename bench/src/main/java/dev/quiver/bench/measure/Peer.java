@@ -1,31 +1,64 @@
 package dev.quiver.bench.measure;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** A replacement for {@code malloc}, measured by preloading it under Arrow's Unsafe manager. */
+/** A {@code malloc} under Arrow's Unsafe manager, as it comes or with its best documented settings. */
+@SuppressWarnings("ImmutableEnumChecker") // List.of and Map.of are immutable.
 public enum Peer {
-    JEMALLOC("libjemalloc2", "libjemalloc.so.2"),
-    MIMALLOC("libmimalloc2.0", "libmimalloc.so.2", "libmimalloc.so.3"),
-    TCMALLOC("libtcmalloc-minimal4", "libtcmalloc_minimal.so.4", "libtcmalloc.so.4");
+    /** The system's own, which is the row Unsafe: huge pages, no mapping of its own for a large block, and one heap that never shrinks. */
+    GLIBC(
+            "",
+            List.of(),
+            Map.of(
+                    "GLIBC_TUNABLES",
+                    "glibc.malloc.hugetlb=1:glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=8000000000:glibc.malloc.arena_max=1")),
+    /** Its tuning guide's settings for speed, huge pages, and no arena that purges blocks above 8 MiB at once. */
+    JEMALLOC(
+            "libjemalloc2",
+            List.of("libjemalloc.so.2"),
+            Map.of(
+                    "MALLOC_CONF",
+                    "background_thread:true,metadata_thp:auto,dirty_decay_ms:30000,muzzy_decay_ms:30000,thp:always,oversize_threshold:0")),
+    /** Huge pages, no purging, and an arena from which large blocks are reused. Version 2.1 renamed the first two. */
+    MIMALLOC(
+            "libmimalloc2.0",
+            List.of("libmimalloc.so.2", "libmimalloc.so.3"),
+            Map.of(
+                    "MIMALLOC_LARGE_OS_PAGES", "1",
+                    "MIMALLOC_ALLOW_LARGE_OS_PAGES", "1",
+                    "MIMALLOC_ALLOW_DECOMMIT", "0",
+                    "MIMALLOC_PURGE_DELAY", "-1",
+                    "MIMALLOC_RESERVE_OS_MEMORY", "8GiB")),
+    /** It reuses large blocks as it comes. */
+    TCMALLOC("libtcmalloc-minimal4", List.of("libtcmalloc_minimal.so.4", "libtcmalloc.so.4"), Map.of());
+
+    /** Those that are preloaded. */
+    public static final List<Peer> LIBRARIES = List.of(JEMALLOC, MIMALLOC, TCMALLOC);
+
+    static final String TUNED = "Tuned";
 
     private final String debianPackage;
-
-    @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.
     private final List<String> fileNames;
+    private final Map<String, String> tuning;
 
-    Peer(String debianPackage, String... fileNames) {
+    Peer(String debianPackage, List<String> fileNames, Map<String, String> tuning) {
         this.debianPackage = debianPackage;
-        this.fileNames = List.of(fileNames);
+        this.fileNames = fileNames;
+        this.tuning = tuning;
     }
 
-    static Optional<Peer> named(String name) {
+    static Optional<Peer> named(String row) {
         return Stream.of(values())
-                .filter(peer -> peer.name().equalsIgnoreCase(name))
+                .filter(peer -> peer.rows().anyMatch(row::equalsIgnoreCase))
                 .findFirst();
     }
 
@@ -44,6 +77,38 @@ public enum Peer {
                         fileNames.stream().map(name -> Path.of(folder, name).toAbsolutePath()))
                 .filter(Files::isRegularFile)
                 .findFirst();
+    }
+
+    Stream<String> rows() {
+        return Stream.concat(
+                this == GLIBC ? Stream.empty() : Stream.of(label()),
+                tuning.isEmpty() ? Stream.empty() : Stream.of(label() + TUNED));
+    }
+
+    Map<String, String> tuning() {
+        return tuning;
+    }
+
+    /** Why it cannot run here. */
+    Optional<String> missing() {
+        if (this == GLIBC) {
+            return isLoaded() ? Optional.empty() : Optional.of("this system's C library is not glibc");
+        }
+        return library().isPresent()
+                ? Optional.empty()
+                : Optional.of(label() + " is not installed; Debian's package is " + debianPackage);
+    }
+
+    /** Whether this process has it. The loader only warns about a library that it cannot preload. */
+    boolean isLoaded() {
+        try {
+            String name = this == GLIBC
+                    ? "libc.so.6"
+                    : library().orElseThrow().toRealPath().getFileName().toString();
+            return Files.readString(Path.of("/proc/self/maps"), ISO_8859_1).contains(name);
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     private static Stream<String> folders() {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.quiver.bench.report.Report;
 import dev.quiver.bench.report.Row;
+import dev.quiver.bench.report.Secrets;
 import dev.quiver.bench.report.Unit;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -65,7 +66,10 @@ public record Point(Map<Knob<?>, Object> values) {
     public void describe(Report.Builder report) {
         values.keySet()
                 .forEach(knob -> report.input(
-                        knob.key() + (knob.column().unit() == Unit.BYTES ? "Bytes" : ""), requireNonNull(field(knob))));
+                        knob.key() + (knob.column().unit() == Unit.BYTES ? "Bytes" : ""),
+                        field(knob) instanceof String text
+                                ? new Secrets(List.of()).mask(text)
+                                : requireNonNull(field(knob))));
     }
 
     public Row row(List<Knob<?>> knobs) {

@@ -12,13 +12,12 @@ public final class Progress implements AutoCloseable {
     @SuppressWarnings("SystemConsoleNull") // The replacement, Console.isTerminal, is not in JDK 17.
     private final boolean terminal = System.console() != null;
 
-    private final long startNanos = System.nanoTime();
+    private long startNanos;
     private int total;
     private int done;
 
-    /** Counts up to {@code total} forks. */
-    public Progress(int total) {
-        this.total = total;
+    void expect(int forks) {
+        total += forks;
     }
 
     /** Says something that is not a result. */
@@ -32,10 +31,15 @@ public final class Progress implements AutoCloseable {
     }
 
     void step(String what) {
+        startNanos = done == 0 ? System.nanoTime() : startNanos;
         double elapsedSeconds = (System.nanoTime() - startNanos) / 1e9;
         String left = done == 0 ? "" : ", " + about(elapsedSeconds / done * (total - done)) + " left";
         done++;
-        String line = "[" + done + "/" + total + left + "] " + Text.printable(what);
+        show("[" + done + "/" + total + left + "] " + what);
+    }
+
+    void show(String what) {
+        String line = Text.printable(what);
         if (terminal) {
             System.err.print(ERASE_LINE + line.substring(0, Math.min(line.length(), TERMINAL_COLUMNS)));
         } else {

@@ -66,6 +66,7 @@ public record Request(Map<Knob<?>, List<String>> typed, boolean quick) {
         return new Effort(
                 one(Effort.FORKS).orElse(usual.forks()),
                 one(Effort.WARMUP).orElse(usual.warmup()),
+                one(Effort.WARMUP).orElse(usual.longestWarmup()),
                 one(Effort.ITERATIONS).orElse(usual.iterations()),
                 time);
     }

@@ -1,11 +1,19 @@
 package dev.quiver.bench.measure;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.quiver.bench.report.Report;
+import dev.quiver.bench.report.Text;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.function.Function;
 
 /**
@@ -22,12 +30,14 @@ public final class Rounds implements AutoCloseable {
         Sample run(T subject) throws TrialException, IOException, InterruptedException;
     }
 
-    private final Progress progress;
+    private final Progress progress = new Progress();
+    private final LoadMeter meter = new LoadMeter();
 
-    /** @param forks of all the calls to come, for the progress line */
-    public Rounds(int forks) {
-        progress = new Progress(forks);
+    /** Announces the forks of the calls to come, for the progress line. */
+    public Rounds expect(int forks) {
+        progress.expect(forks);
         Cleanup.expectResults();
+        return this;
     }
 
     /** Returns the outcomes in the subjects' order; after Ctrl-C, only of those that ran at least once. */
@@ -45,7 +55,7 @@ public final class Rounds implements AutoCloseable {
             }
             progress.step(label.apply(outcome.subject()) + ", round " + (round + 1) + " of " + rounds);
             try {
-                outcome.samples().add(trial.run(outcome.subject()));
+                outcome.samples().add(meter.during(trial, outcome.subject()));
             } catch (TrialException e) {
                 if (!Cleanup.interruptedWithin(SIGNAL_DELAY)) {
                     outcomes.set(
@@ -57,8 +67,39 @@ public final class Rounds implements AutoCloseable {
         return outcomes;
     }
 
+    /** Runs trials that time nothing, several at once. Returns the outcomes of those that ended well. */
+    public <T> List<Outcome<T>> sideBySide(List<T> subjects, int atOnce, String label, Trial<T> trial)
+            throws InterruptedException {
+        if (subjects.isEmpty() || Cleanup.interrupted()) {
+            return List.of();
+        }
+        progress.show(label);
+        ExecutorService threads = Executors.newFixedThreadPool(Math.min(atOnce, subjects.size()));
+        List<Future<Sample>> samples = threads.invokeAll(subjects.stream()
+                .<Callable<Sample>>map(subject -> () -> trial.run(subject))
+                .toList());
+        threads.shutdown();
+        List<Outcome<T>> outcomes = new ArrayList<>();
+        for (int i = 0; i < subjects.size(); i++) {
+            try {
+                outcomes.add(
+                        new Outcome<>(subjects.get(i), List.of(samples.get(i).get()), Optional.empty()));
+            } catch (ExecutionException e) {
+                if (!Cleanup.interruptedWithin(SIGNAL_DELAY)) {
+                    Progress.say("A fork for " + label + " failed: " + Text.firstLine(requireNonNull(e.getCause())));
+                }
+            }
+        }
+        return outcomes;
+    }
+
+    public Load load() {
+        return meter.load();
+    }
+
     /** Adds the conditions of the run to its report. */
     public void describe(Report.Builder report) {
+        load().describe(report);
         if (Cleanup.interrupted()) {
             report.note("Interrupted: these are the measurements that had finished.");
         }

@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** What one process measured: for each metric a value per iteration, and facts that are not numbers. */
 public final class Sample {
@@ -12,7 +13,7 @@ public final class Sample {
     public static final String SCORE = "score";
 
     private final Map<String, List<Double>> metrics = new HashMap<>();
-    private final Map<String, String> facts = new HashMap<>();
+    private final Map<String, List<String>> facts = new HashMap<>();
 
     public Sample add(String metric, double value) {
         metrics.computeIfAbsent(metric, key -> new ArrayList<>()).add(value);
@@ -20,7 +21,7 @@ public final class Sample {
     }
 
     public Sample fact(String key, String value) {
-        facts.put(key, value);
+        facts.computeIfAbsent(key, name -> new ArrayList<>()).add(value);
         return this;
     }
 
@@ -30,7 +31,12 @@ public final class Sample {
                 .toArray();
     }
 
-    Optional<String> fact(String key) {
-        return Optional.ofNullable(facts.get(key));
+    public Optional<String> fact(String key) {
+        return facts(key).findFirst();
+    }
+
+    /** Each of a process's threads may have given one. */
+    Stream<String> facts(String key) {
+        return facts.getOrDefault(key, List.of()).stream();
     }
 }

@@ -6,9 +6,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -20,7 +22,27 @@ public final class Html {
 
     private Html() {}
 
+    /** Writes the page whole, or leaves the file as it was. */
     public static void write(Report report, Path file) throws IOException {
+        String page = page(report);
+        if (Files.exists(file) && !Files.isRegularFile(file)) {
+            Files.writeString(file, page);
+            return;
+        }
+        Path target = Files.exists(file) ? file.toRealPath() : file;
+        Path partial = target.resolveSibling(".quiver-" + UUID.randomUUID() + ".html");
+        try {
+            if (Files.exists(target)) {
+                // For its owner and mode.
+                Files.copy(target, partial, StandardCopyOption.COPY_ATTRIBUTES);
+            }
+            Files.move(Files.writeString(partial, page), target, StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(partial);
+        }
+    }
+
+    private static String page(Report report) throws IOException {
         Map<String, String> slots = Map.of(
                 "title", escape(report.title()),
                 "conclusion", each("p", report.conclusion()),
@@ -40,11 +62,8 @@ public final class Html {
                 "echarts", resource(ECHARTS),
                 "charts", resource("charts.js"));
         // One pass, so that a slot's name in a user's text is not filled in turn.
-        Files.writeString(
-                file,
-                SLOT.matcher(resource("page.html"))
-                        .replaceAll(
-                                slot -> Matcher.quoteReplacement(Objects.requireNonNull(slots.get(slot.group(1))))));
+        return SLOT.matcher(resource("page.html"))
+                .replaceAll(slot -> Matcher.quoteReplacement(Objects.requireNonNull(slots.get(slot.group(1)))));
     }
 
     private static String table(Table table) {

@@ -22,6 +22,9 @@ public final class Json {
     /** The largest report, a replay with its timeline, is under a megabyte. */
     private static final long MAX_FILE_BYTES = 64L << 20;
 
+    /** Far above any figure, and far enough below infinity that no change of unit gets there. */
+    private static final double MAX_NUMBER = 1e100;
+
     private Json() {}
 
     /** Any record, map, list or {@link Row} on one line. */
@@ -57,11 +60,21 @@ public final class Json {
             throw new BadInputException(file + " has format version " + version + ", and this Quiver reads up to "
                     + Report.FORMAT_VERSION + ". Use a newer Quiver.");
         }
+        if (hasImpossibleNumber(tree)) {
+            throw new BadInputException(
+                    file + " is a damaged result: it has a number too large for any measurement." + advice);
+        }
         try {
             return MAPPER.treeToValue(tree, Report.class);
         } catch (JsonProcessingException e) {
             throw new BadInputException(file + " is a damaged result: "
                     + e.getOriginalMessage().lines().findFirst().orElse("") + "." + advice);
         }
+    }
+
+    private static boolean hasImpossibleNumber(JsonNode node) {
+        return node.isNumber()
+                ? Math.abs(node.doubleValue()) > MAX_NUMBER
+                : node.valueStream().anyMatch(Json::hasImpossibleNumber);
     }
 }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -70,6 +71,7 @@ public record Report(
         private final String kind;
         private final String title;
         private final Map<String, Object> input = new LinkedHashMap<>();
+        private final Map<String, Object> conditions = new LinkedHashMap<>();
         private final List<Row> results = new ArrayList<>();
         private final List<String> conclusion = new ArrayList<>();
         private final List<String> notes = new ArrayList<>();
@@ -85,6 +87,12 @@ public record Report(
         /** A number whose key ends in "bytes" is shown as a size. */
         public Builder input(String key, Object value) {
             input.put(key, value);
+            return this;
+        }
+
+        /** A fact about the machine that only the run could tell. Of several parts of a run, the worst counts. */
+        public <T> Builder environment(String key, T value, Class<T> type, BinaryOperator<T> worst) {
+            conditions.merge(key, value, (old, fresh) -> worst.apply(type.cast(old), value));
             return this;
         }
 
@@ -118,12 +126,16 @@ public record Report(
         }
 
         public Builder note(String line) {
-            notes.add(line);
+            if (!notes.contains(line)) {
+                notes.add(line);
+            }
             return this;
         }
 
         public Report build() {
-            return build(Environment.describe());
+            Map<String, Object> facts = Environment.describe();
+            facts.putAll(conditions);
+            return build(facts);
         }
 
         public Report build(Map<String, Object> facts) {

@@ -15,6 +15,9 @@ public record Table(String name, String title, List<Column> columns, List<Row> r
     /** The name of a report's main table. */
     static final String RESULTS = "results";
 
+    /** The name of a table that sums the results up, and that a terminal shows in their place. */
+    public static final String MATRIX = "matrix";
+
     public Table {
         Objects.requireNonNull(name, "name");
         Objects.requireNonNull(title, "title");

@@ -2,6 +2,7 @@ package dev.quiver.bench.report;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +14,19 @@ public final class Text {
 
     private static final Pattern SHELL_SAFE = Pattern.compile("[\\w@%+=:,./-]+");
 
+    /** Enough of a message to tell the cause. */
+    private static final int REASON_CHARS = 160;
+
     private Text() {}
+
+    /** The start of what another library's exception says. */
+    public static String firstLine(Throwable e) {
+        String line = Objects.toString(e.getMessage(), e.getClass().getSimpleName())
+                .lines()
+                .findFirst()
+                .orElse("");
+        return line.substring(0, Math.min(line.length(), REASON_CHARS));
+    }
 
     /** One line that cannot command a terminal. */
     public static String printable(String text) {
@@ -35,6 +48,9 @@ public final class Text {
         if (value instanceof Number number && key.toLowerCase(Locale.ROOT).endsWith("bytes")) {
             return Unit.BYTES.show(number.doubleValue());
         }
+        if (value instanceof Double share && key.endsWith("Share")) {
+            return Unit.SHARE.show(share);
+        }
         return value instanceof Integer || value instanceof Long
                 ? String.format(Locale.ROOT, "%,d", ((Number) value).longValue())
                 : String.valueOf(value);
@@ -42,7 +58,7 @@ public final class Text {
 
     /** Turns the key {@code rowsPerBatch} into "rows per batch", and {@code memoryBytes} into "memory". */
     public static String words(String key) {
-        return key.replaceAll("(?<=.)Bytes$", "")
+        return key.replaceAll("(?<=.)(Bytes|Share)$", "")
                 .replaceAll("(?<=[a-z0-9])(?=[A-Z])", " ")
                 .toLowerCase(Locale.ROOT);
     }

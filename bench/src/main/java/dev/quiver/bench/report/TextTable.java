@@ -21,7 +21,9 @@ final class TextTable {
         List<String> lines = new ArrayList<>(List.of(Text.printable(report.title())));
         lines.addAll(facts("Input", report.input()));
         lines.addAll(facts("Environment", report.environment()));
-        for (Table table : report.allTables()) {
+        boolean summedUp =
+                report.tables().stream().anyMatch(table -> table.name().equals(Table.MATRIX));
+        for (Table table : summedUp ? report.tables() : report.allTables()) {
             if (table.shown() && !table.rows().isEmpty()) {
                 lines.add("");
                 lines.addAll(table(table));

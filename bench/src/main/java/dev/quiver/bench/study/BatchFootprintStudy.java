@@ -23,8 +23,8 @@ import java.util.function.IntPredicate;
 
 /** Repeats the 2018 finding that the same data read much faster in smaller batches. */
 final class BatchFootprintStudy extends ReadingStudy {
-    private static final Effort FULL = Effort.of(3, 400, 2, 300);
-    private static final Effort QUICK = Effort.of(1, 200, 4, 100);
+    private static final Effort FULL = Effort.of(3, 400, 2, 300).warmingUpTo(3000);
+    private static final Effort QUICK = Effort.of(1, 200, 4, 100).warmingUpTo(600);
 
     private static final int LARGE_ROWS = 100_000;
     private static final int SMALL_ROWS = 10_000;
@@ -44,8 +44,14 @@ final class BatchFootprintStudy extends ReadingStudy {
 
     @Override
     void run(Request request, Report.Builder report) throws IOException, InterruptedException {
-        Grid grid =
-                read(request, ValueType.BINARY, List.of(LARGE_ROWS, SMALL_ROWS), 1, Allocators.NETTY, Contender.ARENA);
+        Grid grid = read(
+                request,
+                ValueType.BINARY,
+                List.of(LARGE_ROWS, SMALL_ROWS),
+                1,
+                Allocators.NETTY,
+                Contender.NETTY_TUNED,
+                Contender.ARENA);
         if (!request.quick()) {
             int threads = Math.min(PUBLISHED_THREADS, Runtime.getRuntime().availableProcessors());
             grid = grid.and(read(request, ValueType.BINARY, List.of(LARGE_ROWS, SMALL_ROWS), threads, Allocators.NETTY))

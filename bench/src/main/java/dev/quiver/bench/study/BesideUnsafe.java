@@ -88,7 +88,7 @@ final class BesideUnsafe {
         List<Column> figures =
                 Stream.concat(Stream.of(compared), Stream.of(details)).toList();
         Results results = new Results();
-        try (Rounds rounds = new Rounds(grid.points().size() * effort.forks())) {
+        try (Rounds rounds = new Rounds().expect(grid.points().size() * effort.forks())) {
             Function<Point, String> label = point -> grid.about(point.get(Contender.KNOB), point);
             for (Outcome<Point> outcome : rounds.run(grid.points(), effort.forks(), label, trial)) {
                 Point point = outcome.subject();

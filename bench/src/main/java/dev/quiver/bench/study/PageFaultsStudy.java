@@ -25,14 +25,19 @@ import java.util.List;
 /** Repeats the 2018 reading of 4 KiB binaries in batches of 100,000 rows, which spent most of its time in the kernel. */
 final class PageFaultsStudy extends ReadingStudy {
     /** The warm-up is short after two whole passes, but without one their faults would count as warm ones. */
-    private static final Effort FULL = Effort.of(3, 100, 2, 400);
+    private static final Effort FULL = Effort.of(3, 100, 2, 400).warmingUpTo(3000);
 
-    private static final Effort QUICK = Effort.of(1, 100, 4, 150);
+    private static final Effort QUICK = Effort.of(1, 100, 4, 150).warmingUpTo(600);
 
     private static final List<String> BRIEF_ALLOCATORS =
-            List.of(Allocators.NETTY, Contender.ARENA, "Arena:pages=small");
-    private static final List<String> ALLOCATORS =
-            List.of(Allocators.NETTY, Contender.ARENA, "Arena:pages=small", "Arena:pretouch=true", "Arena:trace=leaks");
+            List.of(Allocators.NETTY, Contender.NETTY_TUNED, Contender.ARENA, "Arena:pages=small");
+    private static final List<String> ALLOCATORS = List.of(
+            Allocators.NETTY,
+            Contender.NETTY_TUNED,
+            Contender.ARENA,
+            "Arena:pages=small",
+            "Arena:pretouch=true",
+            "Arena:trace=leaks");
 
     private static final int VALUE_BYTES = 4096;
     private static final int ROWS_PER_BATCH = 100_000;

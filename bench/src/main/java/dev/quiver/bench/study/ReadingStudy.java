@@ -39,7 +39,7 @@ abstract class ReadingStudy extends Study {
                 .flatMap(flags -> Stream.of(
                         (new Workload(flags).setsBatches() ? own.without(Workload.ROWS_PER_BATCH, Workload.ROWS) : own)
                                 .with(flags)))
-                .by(Contender.KNOB, request.allocators(allocators, Figures.EXTRA_ROWS));
+                .by(Contender.KNOB, request.allocators(allocators, List.of(Figures.CEILING, Figures.MAP)));
     }
 
     /** Runs it all interleaved. What varies becomes a key column, and what does not is part of the input. */

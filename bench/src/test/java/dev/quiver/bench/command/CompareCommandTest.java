@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -93,6 +94,17 @@ class CompareCommandTest {
             compare -- | No command
             compare a.arrow -- true | not both
             compare --threads 2 -- true | does nothing for a program
+            compare --job cook | one of read, stream, build, write, flight or all
+            compare --job build --codec lz4 | --codec does not go with --job build. It is for read, stream, write
+            compare --job flight --threads 2 | --threads does not go with --job flight
+            compare --job write --deserializer quiver | --deserializer does not go with
+            compare --job build --allocators Arena,map | The row map does not go with --job build
+            compare --job read -- true | does nothing for a program
+            compare --codec gzip | one of none, lz4, zstd
+            sweep --job write --source heap | --source does not go with
+            compare /dev/null | pipe or device
+            jmh --class-path | needs a value
+            jmh --class-path src | no JMH benchmark
             sweep --batch-size 1m,huge | not a size
             jmh NoSuchBenchmark | No benchmark matches
             jmh -prof nonesuch ReadBenchmark | profiler
@@ -110,11 +122,13 @@ class CompareCommandTest {
     @CsvSource({
         "compare,parquet_named.arrow,Parquet",
         "compare,truncated.arrows,truncated",
+        "compare --job=build,zero_rows.arrow,empty table",
         "sweep,v1.feather,Feather V1",
         "sweep,zero_rows.arrow,empty table"
     })
     void aBadFileIsRefusedBeforeAnyFork(String command, String file, String cause) {
-        Cli run = Cli.run(command, Outside.data("everyday/" + file));
+        Cli run = Cli.run(Stream.concat(Stream.of(command.split(" ")), Stream.of(Outside.data("everyday/" + file)))
+                .toArray());
 
         assertThat(run.err().lines()).singleElement().asString().contains(cause);
         assertThat(run.exitCode()).isEqualTo(2);

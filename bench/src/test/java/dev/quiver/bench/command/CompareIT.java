@@ -8,7 +8,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.quiver.bench.Cli;
 import dev.quiver.bench.Outside;
-import dev.quiver.bench.job.read.ReadBenchmark;
+import dev.quiver.bench.job.batch.Pyarrow;
+import dev.quiver.bench.job.data.Workload;
 import dev.quiver.bench.measure.Peer;
 import dev.quiver.bench.profiler.MemoryProfiler;
 import dev.quiver.internal.os.Usage;
@@ -47,12 +48,14 @@ class CompareIT {
                         "--class-path",
                         "." + File.pathSeparator + TEST_CLASSES)
                 .directory(folder.toFile());
-        builder.environment().put("QUIVER_LIMIT", "1k");
+        Stream.of("QUIVER_LIMIT", "MALLOC_TOP_PAD_", "GLIBC_TUNABLES", "MIMALLOC_VERBOSE", "TCMALLOC_RELEASE_RATE")
+                .forEach(name -> builder.environment().put(name, "1k"));
         Cli run = Cli.of(builder);
 
         assertThat(run.json().get("results").findValuesAsText("allocator")).containsExactly("Mine", "Arena");
         assertThat(run.json().findValues("error")).isEmpty();
-        assertThat(run.json().get("notes").toString()).contains("QUIVER_LIMIT");
+        assertThat(run.json().get("notes").toString())
+                .contains("GLIBC_TUNABLES, MALLOC_TOP_PAD_, MIMALLOC_VERBOSE, QUIVER_LIMIT, TCMALLOC_RELEASE_RATE");
     }
 
     @Test
@@ -62,16 +65,25 @@ class CompareIT {
                 "compare",
                 "--forks=1",
                 "--format=json",
+                "--html",
+                folder.resolve("page.html"),
                 "--allocators=Arena,Arena:limit=4m",
                 "--",
                 JAVA,
+                "-Ddb.password=hunter2",
                 "-cp",
                 classPath,
                 Allocating.class.getName());
         JsonNode arena = run.json().at("/results/0");
 
         assertThat(run.exitCode()).isZero();
-        assertThat(run.out()).doesNotContain("own output");
+        assertThat(run.out()).doesNotContain("own output", "hunter2");
+        assertThat(folder.resolve("page.html"))
+                .content()
+                .contains("db.password=***")
+                .doesNotContain("hunter2");
+        assertThat(run.json().get("title").asText())
+                .isEqualTo("Running java " + Allocating.class.getName() + " under each allocator");
         assertThat(arena.get("usedAllocator").asBoolean()).isTrue();
         assertThat(run.json().at("/results/1/error").asText()).contains("exit code 1", "quiver.limit");
         assumeTrue(Usage.available());
@@ -121,7 +133,8 @@ class CompareIT {
     @Test
     @Tag("slow")
     void everyAllocatorAndPeerReadsTheSameFromAUsersFile() throws Exception {
-        Stream.of(Peer.values()).forEach(peer -> Outside.require(peer.library().isPresent(), peer.debianPackage()));
+        Outside.require(Pyarrow.whyNot(Workload.DEFAULT).isEmpty(), "pyarrow");
+        Peer.LIBRARIES.forEach(peer -> Outside.require(peer.library().isPresent(), peer.debianPackage()));
         Path file = Files.copy(Outside.data("everyday/zstd.feather"), folder.resolve("my data.feather"));
         JsonNode results =
                 Cli.jar("compare", file, "--quick", "--format=json").json().get("results");
@@ -139,8 +152,12 @@ class CompareIT {
                         "jemalloc",
                         "mimalloc",
                         "tcmalloc",
+                        "glibcTuned",
+                        "jemallocTuned",
+                        "mimallocTuned",
                         "ceiling",
-                        "map");
+                        "map",
+                        "pyarrow");
         assertThat(results.findValues("error")).isEmpty();
         assertThat(Set.copyOf(results.findValuesAsText("checksum"))).hasSize(1);
     }
@@ -174,7 +191,7 @@ class CompareIT {
         Outside.require(Peer.TCMALLOC.library().isPresent(), "tcmalloc");
         Cli run = Cli.jar(
                 "jmh",
-                ReadBenchmark.class.getName(),
+                "dev.quiver.bench.read.ReadBenchmark",
                 "-p",
                 "allocator=Arena,tcmalloc",
                 "-p",

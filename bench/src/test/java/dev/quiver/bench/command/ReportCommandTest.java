@@ -6,13 +6,19 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.quiver.bench.Cli;
+import dev.quiver.bench.Main;
+import dev.quiver.bench.measure.Forks;
+import dev.quiver.bench.report.Text;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -103,6 +109,10 @@ class ReportCommandTest {
                 "cut short",
                 Files.writeString(folder.resolve("jmh.json"), "[{}]"),
                 "no formatVersion",
+                Files.writeString(
+                        folder.resolve("huge.json"),
+                        Files.readString(SAMPLE).replaceFirst("(\"cores\" *: *)\\d+", "$11e999")),
+                "too large",
                 Files.createFile(folder.resolve("empty.json")),
                 "is empty",
                 folder,
@@ -112,6 +122,23 @@ class ReportCommandTest {
             assertThat(run.err().lines()).singleElement().asString().contains(cause);
             assertThat(run.exitCode()).isEqualTo(2);
         });
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void aPageThatCannotBeWrittenWholeLeavesTheOldOne() throws Exception {
+        Path page = Files.writeString(folder.resolve("page.html"), "the old page");
+        List<String> java = Forks.java(
+                List.of("-XX:-UsePerfData"),
+                Main.class,
+                List.of("report", SAMPLE.toString(), "--html", page.toString()));
+
+        Cli run = Cli.of(new ProcessBuilder("sh", "-c", "ulimit -f 100; exec " + Text.shell(java)));
+
+        assertThat(run.err()).hasLineCount(1).contains(page + " was not written");
+        assertThat(run.exitCode()).isEqualTo(2);
+        assertThat(page).hasContent("the old page");
+        assertThat(folder.toFile().list()).containsExactly("page.html");
     }
 
     private static ObjectNode first(ObjectNode json) {

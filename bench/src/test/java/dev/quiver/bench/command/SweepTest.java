@@ -7,6 +7,7 @@ import dev.quiver.bench.Cli;
 import dev.quiver.bench.job.data.Dataset;
 import dev.quiver.bench.job.data.Workload;
 import dev.quiver.bench.measure.Grid;
+import dev.quiver.bench.measure.Load;
 import dev.quiver.bench.report.Chart;
 import dev.quiver.bench.report.Environment;
 import dev.quiver.bench.report.Estimate;
@@ -34,7 +35,8 @@ class SweepTest {
                         row(16_384, "Netty", 20, 262_144),
                         row(16_384, "Arena", 60, 0),
                         row(16_384, "map", 200, 16_384),
-                        row(65_536, "Netty", 10, 262_144)));
+                        row(65_536, "Netty", 10, 262_144)),
+                new Load(0, 0, 1));
 
         assertThat(report.conclusion())
                 .startsWith(
@@ -44,6 +46,20 @@ class SweepTest {
         assertThat(report.charts().get(0).marks())
                 .contains(new Chart.Mark("fault cliff (Netty)", 16 << 20))
                 .hasSize(Environment.cacheBytes().size() + 1);
+    }
+
+    @Test
+    void aBusyMachineGetsNoAdvice() throws IOException {
+        Report report = SweepReport.of(
+                Report.builder("sweep", ""),
+                new SweepPlan(Optional.empty(), Grid.UNIT, SIZES),
+                List.of(row(64, "Netty", 20, 0), row(64, "Arena", 90, 0)),
+                new Load(0.5, 0, 0.6));
+
+        assertThat(report.conclusion())
+                .singleElement()
+                .asString()
+                .startsWith("No recommendation: the machine was busy");
     }
 
     @Test
@@ -74,7 +90,10 @@ class SweepTest {
         assertThat(results.findValuesAsText("type")).containsExactly("int", "double");
         assertThat(results.findValuesAsText("batchBytes")).containsExactly("4000", "8000");
         assertThat(run.json().get("conclusion").toString())
-                .contains("type double: Recommendation: 1,000 rows per batch");
+                .contains(
+                        run.json().at("/environment/busy").asBoolean()
+                                ? "busy"
+                                : "type double: Recommendation: 1,000 rows per batch");
     }
 
     private static Row row(int kib, String allocator, double gbps, double faults) {

@@ -37,7 +37,8 @@ class JmhTrialTest {
     }
 
     private static Outcome<JmhTrial> run(JmhTrial trial) throws Exception {
-        return new Rounds(1)
+        return new Rounds()
+                .expect(1)
                 .run(List.of(trial), 1, JmhTrial::benchmark, one -> one.run(BRIEF))
                 .get(0);
     }

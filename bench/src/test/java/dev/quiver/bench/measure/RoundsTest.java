@@ -13,13 +13,15 @@ class RoundsTest {
     @Test
     void interleavesRotatesAndDropsOnlyTheSubjectThatFails() throws Exception {
         StringBuilder order = new StringBuilder();
-        List<Outcome<String>> outcomes = new Rounds(9).run(List.of("a", "b", "c"), 3, Function.identity(), name -> {
-            order.append(name);
-            if (order.toString().equals("abcb")) {
-                throw new TrialException("broke");
-            }
-            return new Sample().add("x", 1);
-        });
+        List<Outcome<String>> outcomes = new Rounds()
+                .expect(9)
+                .run(List.of("a", "b", "c"), 3, Function.identity(), name -> {
+                    order.append(name);
+                    if (order.toString().equals("abcb")) {
+                        throw new TrialException("broke");
+                    }
+                    return new Sample().add("x", 1);
+                });
 
         assertThat(order).hasToString("abc" + "bca" + "ca");
         assertThat(outcomes).extracting(Outcome::forks).containsExactly(3, 0, 3);

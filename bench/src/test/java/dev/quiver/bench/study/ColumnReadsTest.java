@@ -35,11 +35,19 @@ class ColumnReadsTest {
     @Tag("slow")
     void theStudyShowsEveryStepInNanosecondsAndGbps() throws IOException {
         Cli cli = Cli.run(
-                "study", "column-reads", "--quick", "--warmup=0s", "--iterations=1", "--time=10ms", "--format=json");
+                "study",
+                "column-reads",
+                "--quick",
+                "--allocators=Arena",
+                "--warmup=0s",
+                "--iterations=1",
+                "--time=10ms",
+                "--format=json");
         assertThat(cli.exitCode()).as(cli.err()).isZero();
         JsonNode results = cli.json().get("results");
         List<String> labels = Stream.of(Step.values()).map(step -> step.label).toList();
         assertThat(results.findValuesAsText("step")).containsAll(labels);
+        assertThat(results.findValuesAsText("allocator")).containsOnly("Arena");
         assertThat(results.findValuesAsText("nulls")).contains("none", "one");
         assertThat(results)
                 .allSatisfy(row -> assertThat(row.get("gbps").asDouble()

@@ -43,7 +43,7 @@ public final class DoctorCommand implements Callable<Integer> {
                 Checks.container(
                         ProcFiles.containerLimitBytes(), Runtime.getRuntime().maxMemory(), poolLimitBytes()),
                 Checks.numa(numaNodes())));
-        for (Peer peer : Peer.values()) {
+        for (Peer peer : Peer.LIBRARIES) {
             findings.add(Checks.peer(peer, peer.library()));
         }
         findings.add(TrialMapping.run(SystemMemory.ofThisMachine(), ProcFiles.transparentHugePageBytes()));

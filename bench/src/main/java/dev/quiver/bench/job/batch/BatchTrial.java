@@ -1,5 +1,6 @@
 package dev.quiver.bench.job.batch;
 
+import dev.quiver.bench.job.data.Codec;
 import dev.quiver.bench.job.data.Dataset;
 import dev.quiver.bench.job.data.Workload;
 import dev.quiver.bench.measure.Contender;
@@ -10,13 +11,11 @@ import dev.quiver.internal.os.ProcFiles;
 import dev.quiver.internal.os.Usage;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import org.apache.arrow.memory.BufferAllocator;
 import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
@@ -30,6 +29,9 @@ public class BatchTrial {
     /** Enough batches for the JIT to compile the copy and the checksum. */
     private static final int PRIMING_PASSES = 60;
 
+    /** A job that is slow on the primer gains nothing from more. */
+    private static final long MOST_PRIMING_NANOS = 300_000_000;
+
     /** A row as {@code compare} names it. */
     @Param({"Netty", "Arena"})
     public String allocator;
@@ -38,9 +40,15 @@ public class BatchTrial {
     @Param("")
     public String file;
 
-    /** Of the built-in data. */
+    /** Of the built-in data, as is the type. */
     @Param("100m")
     public String batchSize;
+
+    @Param("binary")
+    public String type;
+
+    @Param("none")
+    public String codec;
 
     @Param("off-heap")
     public String source;
@@ -48,21 +56,40 @@ public class BatchTrial {
     @Param("checksum")
     public String reader;
 
-    @Param("quiver")
+    @Param("arrow")
     public String deserializer;
+
+    /** Where a pass ends. */
+    @Param("" + Dataset.ALL_BATCHES)
+    public int batches;
 
     /** A pause after the cold pass, followed by one more timed pass. */
     @Param("0")
     public String idle;
 
-    /** A small file that is done first, so that the cold pass times the memory and not class loading. */
+    /**
+     * A small file that is done first, so that the cold pass times the memory and not class loading. Where there is
+     * one, {@link #file} has been prepared for the job too.
+     */
     @Param("")
     public String primer;
 
-    /** Memory to touch and free just before the cold pass; see {@link #recycle(long)}. */
+    /** See {@link ColdStart}. */
     @Param("0")
     public String recycle;
 
+    /** The least and the most that each thread warms up for by itself, before JMH's own warm-up. */
+    @Param("0")
+    public String warmup;
+
+    @Param("0")
+    public String longestWarmup;
+
+    /** A pause at the end with no buffer live, after which the resident size is reported. */
+    @Param("0")
+    public String rest;
+
+    private Work work;
     private Crew crew;
     private String checksum = "";
     private int threadsLeft;
@@ -77,16 +104,20 @@ public class BatchTrial {
                 .getConstructor()
                 .newInstance();
         Workload workload = new Workload(Point.EMPTY
+                .with(Workload.TYPE, Workload.TYPE.parse(type))
+                .with(Workload.CODEC, Workload.CODEC.parse(codec))
                 .with(Workload.SOURCE, Workload.SOURCE.parse(source))
                 .with(Workload.READER, Workload.READER.parse(reader))
                 .with(Workload.DESERIALIZER, Workload.DESERIALIZER.parse(deserializer)));
         Contender contender = Contender.of(allocator);
-        Workload builtIn = workload.with(Workload.BATCH_SIZE, Workload.BATCH_SIZE.parse(batchSize));
-        Path data = file.isEmpty() ? Dataset.generate(builtIn).file() : Path.of(file);
-        prime(job, primer.isEmpty() ? Dataset.generate(workload.primer()).file() : Path.of(primer), workload);
-        recycle(Units.parseBytes("recycle", recycle));
-        Work work = job.load(new Stage(data, contender, workload));
+        Stage stage =
+                primer.isEmpty() ? prepare(job, workload) : new Stage(Path.of(file), batches, contender, workload);
+        if (job.primes()) {
+            prime(job, primer.isEmpty() ? Input.primer(job, workload).data().file() : Path.of(primer), workload);
+        }
+        work = job.load(stage);
 
+        ColdStart.recycle(Units.parseBytes("recycle", recycle));
         hugeBytesBefore = ProcFiles.hugePageBytes(start -> true);
         threadsLeft = params.getThreads();
 
@@ -96,19 +127,20 @@ public class BatchTrial {
             // Inside the cold pass, because a pool may pre-touch its reserve as it opens.
             crew = new Crew(contender, work, workload.reader(), threadsLeft);
             timePass(Figures.COLD, cold, threads);
-            Duration pause = Units.parseTime("idle", idle);
-            if (!pause.isZero()) {
-                Thread.sleep(pause.toMillis());
+            if (pause("idle", idle)) {
                 timePass(Figures.IDLE, new Stopwatch(), threads);
             }
         } finally {
             threads.shutdown();
         }
-        Facts.report(Figures.CHECKSUM, checksum);
     }
 
     Crew.Hand hand(int thread) {
         return crew.hands().get(thread);
+    }
+
+    long sourceBytes() {
+        return work.sourceBytes();
     }
 
     /** Every pass of every thread must give the same. */
@@ -120,7 +152,7 @@ public class BatchTrial {
     }
 
     /** In place of a tear-down, which JMH may run while other threads are still in theirs. */
-    synchronized void threadDone() throws IOException {
+    synchronized void threadDone() throws IOException, InterruptedException {
         if (--threadsLeft > 0) {
             return;
         }
@@ -128,25 +160,36 @@ public class BatchTrial {
             double gained = (double) Math.max(0, ProcFiles.hugePageBytes(start -> true) - hugeBytesBefore);
             Facts.report(Figures.HUGE_PAGE_SHARE.key(), Math.min(1, gained / crew.heldBytes()));
         }
-
+        for (Crew.Hand hand : crew.hands()) {
+            Facts.report(Figures.CHECKSUM, hand.worker().verify());
+        }
+        crew.dismiss();
+        if (pause("rest", rest)) {
+            Facts.report(Figures.RESTING.key(), (double) (ProcFiles.residentBytes() - work.sourceBytes()));
+        }
+        work.close();
         crew.close();
     }
 
-    /**
-     * A virtual machine may hand pages that have lain free for seconds back to its host, and their next touch costs
-     * twenty times as much. This gives every allocator the same start: free pages that the host backs.
-     */
-    private static void recycle(long bytes) {
-        try (BufferAllocator pool = Contender.of("Arena:pretouch=true").open()) {
-            pool.buffer(bytes).close();
-        }
+    /** Under plain JMH, does what {@code compare} does before its forks. */
+    private Stage prepare(BatchJob job, Workload workload) throws IOException {
+        Workload stored = job.readsStoredData() ? workload : workload.with(Workload.CODEC, Codec.NONE);
+        Dataset data = file.isEmpty()
+                ? Dataset.generate(stored.with(Workload.BATCH_SIZE, Workload.BATCH_SIZE.parse(batchSize)))
+                : Dataset.of(Path.of(file));
+        boolean asItIs = file.isEmpty() || (job.readsStoredData() && stored.codec() == Codec.NONE);
+        Input input = job.prepare(asItIs ? data : data.copy(stored), workload);
+        return new Stage(
+                input.data().file(), Math.min(batches, input.mostBatches()), Contender.of(allocator), input.workload());
     }
 
     /** The allocator is another of the same kind with no settings, so the one that is measured starts empty. */
     private void prime(BatchJob job, Path small, Workload workload) throws IOException {
         Contender plain = Contender.of(Contender.of(allocator).base());
-        try (Crew throwaway = new Crew(plain, job.load(new Stage(small, plain, workload)), workload.reader(), 1)) {
-            for (int i = 0; i < PRIMING_PASSES; i++) {
+        try (Work priming = job.load(new Stage(small, Dataset.ALL_BATCHES, plain, workload));
+                Crew throwaway = new Crew(plain, priming, workload.reader(), 1)) {
+            long startNanos = System.nanoTime();
+            for (int i = 0; i < PRIMING_PASSES && System.nanoTime() - startNanos < MOST_PRIMING_NANOS; i++) {
                 pass(throwaway.hands().get(0));
             }
         }
@@ -172,11 +215,14 @@ public class BatchTrial {
     /** Returns the bytes of one whole pass. */
     private static long pass(Crew.Hand hand) throws IOException {
         long before = hand.tally().bytes();
-        boolean more = true;
-        while (more) {
-            more = hand.worker().next();
-        }
+        hand.worker().finishPass();
         return hand.tally().bytes() - before;
+    }
+
+    private static boolean pause(String name, String time) throws InterruptedException {
+        long millis = Units.parseTime(name, time).toMillis();
+        Thread.sleep(millis);
+        return millis > 0;
     }
 
     private static final class Stopwatch {

@@ -11,16 +11,20 @@ import dev.quiver.bench.measure.Knob;
 import dev.quiver.bench.measure.Outcome;
 import dev.quiver.bench.measure.Sample;
 import dev.quiver.bench.measure.TrialException;
+import dev.quiver.bench.report.Column;
 import dev.quiver.bench.report.Environment;
 import dev.quiver.bench.report.Row;
+import dev.quiver.bench.report.Unit;
 import dev.quiver.internal.Allocators;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** One job on one input: the forks of each row. */
 public final class Contest implements Closeable {
@@ -28,24 +32,35 @@ public final class Contest implements Closeable {
     private static final long HEAP_SPARE_MIB = 160;
 
     /** Above this a batch takes milliseconds, and how well JMH's loop is compiled no longer matters. */
-    private static final long LONG_BATCH_BYTES = 8 << 20;
+    private static final long LONG_BATCH_BYTES = 1 << 20;
+
+    /** The job has warmed itself up by then, and this is for JMH's own loop. */
+    private static final long JMH_WARMUP_MILLIS = 100;
+
+    /** The cold start touches twice its bytes, and must leave most of the memory alone. */
+    private static final int COLD_STARTS_IN_MEMORY = 8;
+
+    /** Twice the time after which Quiver's pools give idle memory back. */
+    private static final Duration REST = Duration.ofSeconds(10);
+
+    public static final String REST_NOTE = "Once idle: the resident size of one more fork, " + REST.toSeconds()
+            + " s after it has freed its last buffer.";
 
     private static final Effort ONE_OPERATION = Effort.of(1, 0, 1, 1);
 
     private final BatchJob job;
-    private final Dataset data;
-    private final Dataset primer;
-    private final Workload workload;
+    private final Input input;
+    private final Input primer;
 
-    public Contest(BatchJob job, Dataset stored, Workload given) throws IOException {
+    /** Owns the data. */
+    public Contest(BatchJob job, Dataset data, Workload workload) throws IOException {
         this.job = job;
-        data = stored.readAs(given.reader());
-        workload = given.with(Workload.SOURCE, given.source(Files.size(data.file()), Workload.availableBytes()));
-        primer = Dataset.generate(workload.primer());
+        input = job.prepare(data, workload);
+        primer = Input.primer(job, input.workload());
     }
 
-    public Workload workload() {
-        return workload;
+    public Input input() {
+        return input;
     }
 
     /**
@@ -56,6 +71,7 @@ public final class Contest implements Closeable {
         if (!Files.exists(archive())) {
             try {
                 trial(Allocators.NETTY, primer)
+                        .param("recycle", 1)
                         .jvmFlags("-XX:ArchiveClassesAtExit=" + archive(), "-XX:TieredStopAtLevel=1")
                         .run(ONE_OPERATION);
             } catch (TrialException e) {
@@ -67,40 +83,80 @@ public final class Contest implements Closeable {
     /** Runs one fork of a row. */
     public Sample run(String row, Effort wanted, UnaryOperator<JmhTrial> adjust)
             throws TrialException, IOException, InterruptedException {
-        JmhTrial trial = adjust.apply(trial(row, data));
-        return (data.largestBatchBytes() > LONG_BATCH_BYTES ? trial.warmupSlices(1) : trial)
-                .run(data.isEmpty() ? ONE_OPERATION : wanted);
+        Effort effort = input.data().isEmpty() ? ONE_OPERATION : wanted;
+        long coldBytes = ColdStart.BATCHES
+                * input.data().largestBatchBytes()
+                * input.workload().threads();
+        JmhTrial trial = adjust.apply(trial(row, input)
+                .param("recycle", Math.min(coldBytes, Workload.availableBytes() / COLD_STARTS_IN_MEMORY))
+                .param("warmup", effort.warmup())
+                .param("longestWarmup", effort.longestWarmup()));
+        return run(row, trial, effort);
+    }
+
+    /** Runs one fork that times nothing, and waits at its end. */
+    public Sample rest(String row) throws TrialException, IOException, InterruptedException {
+        return run(row, trial(row, input).param("rest", REST), ONE_OPERATION);
+    }
+
+    /** The memory that one fork of a row took, its server and its source included. */
+    public double processBytes(Row row) {
+        Stream<Column> sizes = Stream.concat(Stream.of(Figures.PEAK_RESIDENT), job.columns().stream())
+                .filter(column -> column.unit() == Unit.BYTES);
+        return sizes.mapToDouble(column -> row.number(column.key())).sum()
+                + (input.workload().given().is(Workload.SOURCE, Source.HEAP)
+                        ? input.data().dataBytes()
+                        : 0);
+    }
+
+    private Sample run(String row, JmhTrial trial, Effort effort)
+            throws TrialException, IOException, InterruptedException {
+        if (Contender.of(row).is(Pyarrow.ROW)) {
+            return Pyarrow.run(job, input, trial, effort);
+        }
+        boolean longOperations = input.data().largestBatchBytes() > LONG_BATCH_BYTES
+                || effort.warmup().isZero()
+                || !job.primes();
+        return (longOperations ? trial.warmupSlices(1) : trial)
+                .run(Effort.of(
+                        1,
+                        longOperations ? 0 : JMH_WARMUP_MILLIS,
+                        effort.iterations(),
+                        effort.iterationTime().toMillis()));
     }
 
     public Row row(Outcome<?> outcome) {
-        return outcome.row(ended -> Figures.of(ended, data.checksum()));
+        return outcome.row(ended -> Figures.of(ended, job, input));
     }
 
     @Override
     public void close() throws IOException {
-        primer.close();
+        input.data().close();
+        primer.data().close();
     }
 
-    private JmhTrial trial(String row, Dataset on) throws IOException {
-        Set<Knob<?>> ofFork = Set.of(Workload.SOURCE, Workload.READER, Workload.DESERIALIZER, Workload.THREADS);
+    private JmhTrial trial(String row, Input on) throws IOException {
+        Workload workload = on.workload();
+        Set<Knob<?>> ofFork =
+                Set.of(Workload.CODEC, Workload.SOURCE, Workload.READER, Workload.DESERIALIZER, Workload.THREADS);
         JmhTrial trial = JmhTrial.of(
                         job.getClass(),
                         job.name(),
                         workload.given().only(ofFork::contains).with(Contender.KNOB, row))
-                .param("file", on.file().toAbsolutePath())
-                .param("recycle", on.largestBatchBytes() * workload.threads())
-                .param("primer", primer.file())
+                .param("file", on.data().file().toAbsolutePath())
+                .param("batches", on.mostBatches())
+                .param("primer", primer.data().file())
                 .launcher(workload.launcher())
                 .jvmFlags(Files.exists(archive()) ? List.of("-XX:SharedArchiveFile=" + archive()) : List.of());
         if (workload.given().is(Workload.SOURCE, Source.HEAP)) {
-            long heapMib = (Files.size(on.file()) >> 20) * 9 / 8 + HEAP_SPARE_MIB;
+            long heapMib = (Files.size(on.data().file()) >> 20) * 9 / 8 + HEAP_SPARE_MIB;
             trial = trial.jvmFlags(
                     "-Xms" + heapMib + "m",
                     "-Xmx" + heapMib + "m",
                     "-Xmn48m",
                     "-XX:MaxDirectMemorySize=" + Environment.memoryBytes());
         }
-        return trial.jvmFlags(workload.jvmFlags());
+        return job.adjust(trial).jvmFlags(workload.jvmFlags());
     }
 
     private Path archive() throws IOException {

@@ -54,13 +54,17 @@ final class Crew implements Closeable {
                 : Math.max(root.getAllocatedMemory(), root.statistics().heldBytes());
     }
 
+    /** Closes the workers, and with them every buffer. The allocator stays open. */
+    void dismiss() throws IOException {
+        while (!hands.isEmpty()) {
+            hands.remove(0).worker().close();
+        }
+    }
+
     /** Throws if a buffer has leaked. */
     @Override
     public void close() throws IOException {
-        for (Hand hand : hands) {
-            hand.worker().close();
-        }
-
+        dismiss();
         owned.forEach(AutoCloseables::closeNoChecked);
     }
 

@@ -2,8 +2,12 @@ package dev.quiver.bench.job.batch;
 
 import dev.quiver.bench.job.data.Tally;
 import dev.quiver.bench.measure.Facts;
+import dev.quiver.bench.measure.Steadiness;
+import dev.quiver.internal.Units;
+import dev.quiver.internal.os.ProcFiles;
 import dev.quiver.internal.os.Usage;
 import java.io.IOException;
+import java.time.Duration;
 import org.openjdk.jmh.annotations.AuxCounters;
 import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Scope;
@@ -15,7 +19,7 @@ import org.openjdk.jmh.infra.IterationParams;
 import org.openjdk.jmh.infra.ThreadParams;
 import org.openjdk.jmh.runner.IterationType;
 
-/** One thread's place in a {@link BatchJob}'s passes. It reports the counts of each timed iteration. */
+/** One thread's place in a {@link BatchJob}'s passes. It warms up, and reports the counts of each timed iteration. */
 @State(Scope.Thread)
 public class Cursor {
     /** JMH divides this by the time. */
@@ -25,24 +29,30 @@ public class Cursor {
         public double gigabits;
     }
 
-    private record Counts(long ops, long bytes, long faults) {}
+    private record Counts(long nanos, long bytes, Usage process, long faults, long checksumNanos, long codecNanos) {}
 
     private BatchTrial trial;
     private Worker worker;
     private Tally tally;
-    private long ops;
+
     private Counts before;
 
     @Setup(Level.Trial)
-    public void open(BatchTrial shared, ThreadParams threads) throws IOException {
+    public void warmUp(BatchTrial shared, ThreadParams threads) throws IOException {
         trial = shared;
         worker = trial.hand(threads.getThreadIndex()).worker();
         tally = trial.hand(threads.getThreadIndex()).tally();
+        Duration longest = Units.parseTime("longestWarmup", trial.longestWarmup);
+        if (!longest.isZero()) {
+            boolean steady =
+                    Steadiness.inThisJvm().warmUp(Units.parseTime("warmup", trial.warmup), longest, this::next);
+            Facts.report(Figures.STEADY, String.valueOf(steady));
+        }
     }
 
     @Setup(Level.Iteration)
     public void startCounting() {
-
+        worker.startCounting();
         before = counts();
     }
 
@@ -61,15 +71,27 @@ public class Cursor {
     public void report(IterationParams iteration) {
         if (iteration.getType() == IterationType.MEASUREMENT) {
             Counts now = counts();
-
+            double nanos = (double) (now.nanos - before.nanos);
             long bytes = now.bytes - before.bytes;
-            Facts.report(Figures.BYTES_PER_OP, (double) bytes / (now.ops - before.ops));
+            // Not from the JMH profiler, whose last iteration would hold the trial's tear-down.
+            if (Usage.available()) {
+                Usage used = now.process.since(before.process);
+                Facts.report(Figures.FAULTS_PER_SECOND, used.faults() / nanos * 1e9);
+                Facts.report(
+                        Figures.KERNEL_SHARE.key(),
+                        (double) used.kernelNanos() / Math.max(1, used.userNanos() + used.kernelNanos()));
+                Facts.report(
+                        Figures.PEAK_RESIDENT.key(), (double) (ProcFiles.peakResidentBytes() - trial.sourceBytes()));
+            }
             Facts.report(Figures.THREAD_FAULTS.key(), Figures.perGib(now.faults - before.faults, bytes));
+            Facts.report(Figures.CHECKSUM_SHARE, (now.checksumNanos - before.checksumNanos) / nanos);
+            Facts.report(Figures.CODEC_SHARE.key(), (now.codecNanos - before.codecNanos) / nanos);
+            worker.report();
         }
     }
 
     @TearDown(Level.Trial)
-    public void close() throws IOException {
+    public void close() throws IOException, InterruptedException {
         trial.threadDone();
     }
 
@@ -79,11 +101,17 @@ public class Cursor {
             trial.check(worker.checksum());
             worker.next();
         }
-        ops++;
+
         return tally.bytes() - bytes;
     }
 
     private Counts counts() {
-        return new Counts(ops, tally.bytes(), Usage.ofThread().faults());
+        return new Counts(
+                System.nanoTime(),
+                tally.bytes(),
+                Usage.ofProcess(),
+                Usage.ofThread().faults(),
+                tally.checksumNanos(),
+                tally.codecNanos());
     }
 }

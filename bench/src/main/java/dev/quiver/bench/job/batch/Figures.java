@@ -1,8 +1,10 @@
 package dev.quiver.bench.job.batch;
 
+import dev.quiver.bench.job.data.Codec;
+import dev.quiver.bench.job.data.Workload;
 import dev.quiver.bench.measure.Contender;
+import dev.quiver.bench.measure.Knob;
 import dev.quiver.bench.measure.Outcome;
-import dev.quiver.bench.profiler.MemoryProfiler;
 import dev.quiver.bench.report.Chart;
 import dev.quiver.bench.report.Column;
 import dev.quiver.bench.report.Report;
@@ -21,15 +23,16 @@ public final class Figures {
     /** The row that reads through {@code ArrowFiles.map}. */
     public static final String MAP = "map";
 
-    public static final List<String> EXTRA_ROWS = List.of(CEILING, MAP);
+    public static final List<String> EXTRA_ROWS = List.of(CEILING, MAP, Pyarrow.ROW);
 
     public static final Column GBPS = Column.higher("gbps", "Gbps", Unit.NUMBER);
     public static final Column FAULTS = Column.of("faultsPerGib", "Faults/GiB", Unit.COUNT);
     public static final Column THREAD_FAULTS = Column.of("threadFaultsPerGib", "In workers", Unit.COUNT);
     public static final Column KERNEL_SHARE = Column.of("kernelShare", "Kernel", Unit.SHARE);
-
+    public static final Column CODEC_SHARE = Column.of("codecShare", "Codec", Unit.SHARE);
+    public static final Column COPY_SHARE = Column.of("copyShare", "Copying", Unit.SHARE);
     public static final Column PEAK_RESIDENT = Column.of("peakResidentBytes", "Peak resident", Unit.BYTES);
-
+    public static final Column RESTING = Column.of("restingResidentBytes", "Once idle", Unit.BYTES);
     public static final Column HUGE_PAGE_SHARE = Column.of("hugePageShare", "Huge pages", Unit.SHARE);
     public static final Column COLD_GBPS = Column.of("coldGbps", "Cold Gbps", Unit.NUMBER);
     public static final Column COLD_FAULTS = Column.of("coldFaultsPerGib", "Cold faults/GiB", Unit.COUNT);
@@ -41,15 +44,17 @@ public final class Figures {
             Map.entry("Page faults per GiB, once warm", FAULTS),
             Map.entry("Kernel share of CPU", KERNEL_SHARE),
             Map.entry("Peak resident memory", PEAK_RESIDENT),
+            Map.entry("Resident memory once idle", RESTING),
             Map.entry("Cold first pass, pre-touch included", COLD_GBPS));
 
+    public static final String STEADY = "steady";
     public static final String MISMATCH = "checksum mismatch";
 
     static final String CHECKSUM = "checksum";
     static final String GIGABITS = "gigabits";
-    static final String BYTES_PER_OP = "bytesPerOp";
+    static final String FAULTS_PER_SECOND = "faultsPerSecond";
+    static final String CHECKSUM_SHARE = "checksumShare";
 
-    public static final String SOURCE_BYTES = "sourceBytes";
     static final String COLD = "cold";
     static final String IDLE = "idle";
     static final String GBPS_SUFFIX = "Gbps";
@@ -69,26 +74,36 @@ public final class Figures {
     }
 
     /** The figures of a row whose forks all ended well; a failure if one of them saw other bytes than are due. */
-    public static Row of(Outcome<?> outcome, String due) {
+    public static Row of(Outcome<?> outcome, BatchJob job, Input input) {
         Row row = new Row();
         for (String checksum : outcome.facts(CHECKSUM)) {
-            if (!checksum.equals(due)) {
+            if (!checksum.equals(input.checksum())) {
                 return row.put(CHECKSUM, checksum)
-                        .failed(MISMATCH + ": got " + checksum + " where the data give " + due);
+                        .failed(MISMATCH + ": got " + checksum + " where the data give " + input.checksum());
             }
         }
         row.put(GBPS.key(), outcome.estimate(GIGABITS))
-                .put(FAULTS.key(), perGib(outcome.mean(MemoryProfiler.FAULTS_PER_OP), outcome.mean(BYTES_PER_OP)))
+                .put(FAULTS.key(), perGib(outcome.mean(FAULTS_PER_SECOND), outcome.mean(GIGABITS) * 1e9 / Byte.SIZE))
                 .put(THREAD_FAULTS.key(), outcome.mean(THREAD_FAULTS.key()))
-                .put(KERNEL_SHARE.key(), outcome.estimate(MemoryProfiler.KERNEL_SHARE))
-                .putRounded(PEAK_RESIDENT.key(), outcome.max(MemoryProfiler.PEAK_RESIDENT) - outcome.max(SOURCE_BYTES))
+                .put(KERNEL_SHARE.key(), outcome.estimate(KERNEL_SHARE.key()))
+                .putRounded(PEAK_RESIDENT.key(), outcome.max(PEAK_RESIDENT.key()))
                 .put(HUGE_PAGE_SHARE.key(), outcome.mean(HUGE_PAGE_SHARE.key()));
-
+        putShares(row, outcome, input.workload().codec() != Codec.NONE);
         for (String phase : Double.isNaN(outcome.mean(IDLE_GBPS.key())) ? List.of(COLD) : List.of(COLD, IDLE)) {
             row.put(phase + GBPS_SUFFIX, outcome.estimate(phase + GBPS_SUFFIX))
                     .put(phase + FAULTS_SUFFIX, outcome.mean(phase + FAULTS_SUFFIX));
         }
-        return row.put(CHECKSUM, due);
+        for (Column own : job.columns()) {
+            if (own.unit() == Unit.BYTES) {
+                row.putRounded(own.key(), outcome.max(own.key()));
+            } else {
+                row.put(own.key(), outcome.estimate(own.key()));
+            }
+        }
+        List<String> steady = outcome.facts(STEADY);
+        return row.put(Workload.DESERIALIZER.key(), Knob.text(input.workload().deserializer()))
+                .put(STEADY, steady.isEmpty() ? null : !steady.contains("false"))
+                .put(CHECKSUM, input.checksum());
     }
 
     /** 1 if nothing could be measured or an allocator gave wrong bytes; other failures are only rows. */
@@ -100,5 +115,17 @@ public final class Figures {
 
     static double perGib(Number faults, Number bytes) {
         return Usage.available() ? faults.doubleValue() / bytes.doubleValue() * (1 << 30) : Double.NaN;
+    }
+
+    /**
+     * The kernel works inside the timed steps, so its share is taken off theirs: first off the copying, then off the
+     * codec. A codec that is not Arrow's is not timed, and stays part of the copying.
+     */
+    private static void putShares(Row row, Outcome<?> outcome, boolean compressed) {
+        double kernel = Usage.available() ? row.number(KERNEL_SHARE.key()) : 0;
+        double left = Math.max(0, 1 - outcome.mean(CHECKSUM_SHARE) - kernel);
+        double codec = Math.min(left, outcome.mean(CODEC_SHARE.key()));
+        row.put(CODEC_SHARE.key(), compressed && outcome.mean(CODEC_SHARE.key()) == 0 ? Double.NaN : codec)
+                .put(COPY_SHARE.key(), left - codec);
     }
 }

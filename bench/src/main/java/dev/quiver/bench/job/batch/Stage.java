@@ -5,4 +5,4 @@ import dev.quiver.bench.measure.Contender;
 import java.nio.file.Path;
 
 /** What a fork is to do its job on, and under which row's name. */
-public record Stage(Path file, Contender contender, Workload workload) {}
+public record Stage(Path file, int mostBatches, Contender contender, Workload workload) {}

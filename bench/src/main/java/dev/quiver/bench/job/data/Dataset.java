@@ -1,5 +1,7 @@
 package dev.quiver.bench.job.data;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.quiver.bench.measure.Cleanup;
 import dev.quiver.bench.measure.Progress;
 import dev.quiver.bench.report.BadInputException;
@@ -8,8 +10,10 @@ import dev.quiver.internal.Units;
 import dev.quiver.ipc.ArrowFiles;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.LongSummaryStatistics;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
@@ -19,7 +23,7 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An Arrow file read through once and so known to be sound.
+ * An Arrow file, or its first batches, read through once and so known to be sound.
  *
  * @param origin the user's file that this is or was made from; null for the built-in data
  * @param dataBytes the size of all its buffers once loaded, which throughput counts
@@ -35,13 +39,16 @@ public record Dataset(
         long largestBatchBytes,
         String checksum)
         implements Closeable {
+    public static final int ALL_BATCHES = Integer.MAX_VALUE;
 
     /** Above this, checking a file takes long enough to look like a hang. */
     private static final long SLOW_SCAN_BYTES = 4L << 30;
 
+    private static final byte[] FILE_MAGIC = "ARROW1".getBytes(ISO_8859_1);
+
     /** The built-in data. */
     public static Dataset generate(Workload workload) throws IOException {
-        return scan(Generator.write(workload), null, ReaderStyle.CHECKSUM);
+        return scan(Generator.write(workload), null, ALL_BATCHES, ReaderStyle.CHECKSUM);
     }
 
     /** A user's file as it is. */
@@ -49,9 +56,12 @@ public record Dataset(
         if (file.toFile().length() > SLOW_SCAN_BYTES) {
             Progress.say("Reading " + file + " once to check it.");
         }
-
+        if (Files.exists(file) && !Files.isRegularFile(file) && !Files.isDirectory(file)) {
+            throw new BadInputException(
+                    file + " is a pipe or device, and the data are read many times. Save them to a file first.");
+        }
         try {
-            return scan(file, file, ReaderStyle.CHECKSUM);
+            return scan(file, file, ALL_BATCHES, ReaderStyle.CHECKSUM);
         } catch (OutOfMemoryException e) {
             throw new BadInputException(
                     file + " has a batch that does not fit in the " + Units.formatBytes(Workload.availableBytes())
@@ -64,16 +74,25 @@ public record Dataset(
         return workload.shape((double) dataBytes / rows, rows, Workload.availableBytes());
     }
 
-    /** A copy in the workload's batches, of about as many rows as the built-in data have. */
+    /** A copy in the workload's codec and, if it sets any, batches, of about as many rows as the built-in data have. */
     public Dataset copy(Workload workload) throws IOException {
         Shape shape = shape(workload);
         shape.requireRoom(workload);
-        return scan(Rebatcher.write(file, shape.rowsPerBatch(), shape.rows()), origin, ReaderStyle.CHECKSUM);
+        return at(Rebatcher.write(
+                file,
+                workload.setsBatches() ? shape.rowsPerBatch() : Rebatcher.AS_THEY_ARE,
+                shape.rows(),
+                workload.codec()));
     }
 
-    /** With the checksum that this style of reading gives. */
-    public Dataset readAs(ReaderStyle style) throws IOException {
-        return style == ReaderStyle.CHECKSUM ? this : scan(file, origin, style);
+    /** The data of a temporary file that was made from this one. */
+    public Dataset at(Path other) throws IOException {
+        return scan(other, origin, ALL_BATCHES, ReaderStyle.CHECKSUM);
+    }
+
+    /** The first batches, with the checksum that this style of reading gives. */
+    public Dataset head(int count, ReaderStyle style) throws IOException {
+        return count >= batches && style == ReaderStyle.CHECKSUM ? this : scan(file, origin, count, style);
     }
 
     public boolean isEmpty() {
@@ -104,6 +123,13 @@ public record Dataset(
         }
     }
 
+    /** Of a sound file: whether it has the stream format, and not the file format. */
+    public static boolean isStream(Path file) throws IOException {
+        try (InputStream in = Files.newInputStream(file)) {
+            return !Arrays.equals(in.readNBytes(FILE_MAGIC.length), FILE_MAGIC);
+        }
+    }
+
     public static Path newFile() throws IOException {
         return Files.createTempFile(Cleanup.folder(), "data-", ".arrow");
     }
@@ -113,14 +139,15 @@ public record Dataset(
         return new RootAllocator(Workload.availableBytes());
     }
 
-    private static Dataset scan(Path file, @Nullable Path origin, ReaderStyle style) throws IOException {
+    private static Dataset scan(Path file, @Nullable Path origin, int mostBatches, ReaderStyle style)
+            throws IOException {
         try (BufferAllocator allocator = plainAllocator();
                 ArrowReader reader = ArrowFiles.open(file, allocator)) {
             VectorSchemaRoot batch = reader.getVectorSchemaRoot();
             Tally tally = new Tally(style);
             LongSummaryStatistics rows = new LongSummaryStatistics();
             long largestBytes = 0;
-            while (reader.loadNextBatch()) {
+            while (rows.getCount() < mostBatches && reader.loadNextBatch()) {
                 tally.add(batch);
                 rows.accept(batch.getRowCount());
                 largestBytes = Math.max(largestBytes, Tally.usedBytes(batch));

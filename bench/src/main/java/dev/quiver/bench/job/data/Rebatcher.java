@@ -4,9 +4,8 @@ import dev.quiver.bench.measure.Cleanup;
 import dev.quiver.bench.report.BadInputException;
 import dev.quiver.ipc.ArrowFiles;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
+import org.apache.arrow.compression.CommonsCompressionFactory;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.ValueVector;
@@ -18,11 +17,14 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.util.TransferPair;
 import org.apache.arrow.vector.util.VectorAppender;
 
-/** Copies the first rows of a file into batches of another size, uncompressed. The file itself is only read. */
+/** Copies the first rows of a file into another codec, and perhaps batches of another size. The file itself is only read. */
 final class Rebatcher {
+    /** In place of a count of rows: the batches stay whole, which works for every type. */
+    static final int AS_THEY_ARE = 0;
+
     private Rebatcher() {}
 
-    static Path write(Path original, int rowsPerBatch, long rows) throws IOException {
+    static Path write(Path original, int rowsPerBatch, long rows, Codec codec) throws IOException {
         Path file = Dataset.newFile();
         try (BufferAllocator allocator = Dataset.plainAllocator();
                 MapDictionaryProvider dictionaries = new MapDictionaryProvider();
@@ -32,9 +34,17 @@ final class Rebatcher {
             if (!reader.getDictionaryIds().isEmpty()) {
                 collectLongest(original, allocator, dictionaries);
             }
+            boolean whole = rowsPerBatch == AS_THEY_ARE;
+            VectorSchemaRoot source = reader.getVectorSchemaRoot();
             try (ArrowFileWriter writer =
-                    new ArrowFileWriter(target, dictionaries, FileChannel.open(file, StandardOpenOption.WRITE))) {
-                copy(reader, target, writer, rowsPerBatch, rows);
+                    codec.writer(whole ? source : target, dictionaries, file, CommonsCompressionFactory.INSTANCE)) {
+                if (whole) {
+                    for (long left = rows; left > 0 && reader.loadNextBatch(); left -= source.getRowCount()) {
+                        writer.writeBatch();
+                    }
+                } else {
+                    copy(reader, target, writer, rowsPerBatch, rows);
+                }
             }
         }
         return file;

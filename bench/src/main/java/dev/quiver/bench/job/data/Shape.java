@@ -26,7 +26,7 @@ public record Shape(long rows, int rowsPerBatch, double rowBytes) {
             throw new BadInputException(
                     "The data would have more than " + MAX_BATCHES + " batches. Give fewer --rows, or larger batches.");
         }
-        if (batchBytes() / workload.columns() > Generator.MAX_COLUMN_BYTES) {
+        if (batchBytes() * workload.largestShare() > Generator.MAX_COLUMN_BYTES) {
             throw new BadInputException("Batches of " + Units.formatBytes(batchBytes())
                     + " are too large: a column ends at 2 GiB. Make them smaller.");
         }
@@ -36,9 +36,13 @@ public record Shape(long rows, int rowsPerBatch, double rowBytes) {
                     + " thread(s) do not fit in the " + Units.formatBytes(Workload.availableBytes())
                     + " of memory available. Make them smaller.");
         }
+        requireDiskRoom(rows * rowBytes);
+    }
+
+    public static void requireDiskRoom(double bytes) throws IOException {
         long freeBytes = Files.getFileStore(Cleanup.folder()).getUsableSpace();
-        if (rows * rowBytes > freeBytes) {
-            throw new BadInputException("The data would take " + Unit.BYTES.show(rows * rowBytes) + ", and "
+        if (bytes > freeBytes) {
+            throw new BadInputException("The data would take " + Unit.BYTES.show(bytes) + ", and "
                     + Cleanup.folder().getParent() + " has " + Units.formatBytes(freeBytes)
                     + " free. Ask for less, or set TMPDIR to another folder.");
         }

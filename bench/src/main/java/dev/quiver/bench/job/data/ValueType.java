@@ -8,7 +8,9 @@ public enum ValueType {
     LONG(MinorType.BIGINT, Long.BYTES),
     FLOAT(MinorType.FLOAT4, Float.BYTES),
     DOUBLE(MinorType.FLOAT8, Double.BYTES),
-    BINARY(MinorType.VARBINARY, 1024);
+    BINARY(MinorType.VARBINARY, 1024),
+    /** The columns of {@link Orders}, each with a type and a size of its own. */
+    MIXED(MinorType.NULL, 0);
 
     final MinorType arrowType;
 

@@ -32,9 +32,9 @@ public record Workload(Point given) {
                     text -> Knob.within("--rows", Knob.whole("--rows", text), 1, Long.MAX_VALUE))
             .help("Rows in all (default: enough for 256 MiB and three batches).");
     public static final Knob<Integer> COLUMNS =
-            Knob.count("--columns", 1, MOST_COLUMNS).help("Columns (default: 1).");
-    public static final Knob<ValueType> TYPE =
-            Knob.choice("--type", ValueType.class).help("int, long, float, double or binary (default: binary).");
+            Knob.count("--columns", 1, MOST_COLUMNS).help("Columns (default: 1, or 5 mixed ones).");
+    public static final Knob<ValueType> TYPE = Knob.choice("--type", ValueType.class)
+            .help("int, long, float, double, binary, or mixed for a table of numbers and text (default: binary).");
     public static final Knob<Long> BINARY_SIZE =
             Knob.size("--binary-size", 1, Generator.MAX_COLUMN_BYTES).help("Bytes in a binary value (default: 1k).");
     public static final Knob<String> NULLS = Knob.matching(
@@ -43,13 +43,14 @@ public record Workload(Point given) {
                     "none|one|0|(100|\\d{1,2}(\\.\\d+)?)%|0?\\.\\d+",
                     "none, one, or a share such as 5% or 0.05")
             .help("none, one (a batch), or a share such as 5%% (default: none).");
-
+    public static final Knob<Codec> CODEC = Knob.choice("--codec", Codec.class)
+            .help("none, lz4 or zstd (default: none; a FILE is read as it is stored).");
     public static final Knob<Source> SOURCE = Knob.choice("--source", Source.class)
             .help("Where the bytes wait: heap, off-heap or file (default: off-heap; file for large data).");
     public static final Knob<ReaderStyle> READER = Knob.choice("--reader", ReaderStyle.class)
             .help("How values are read: checksum, get, holder or view (default: checksum).");
     public static final Knob<Deserializer> DESERIALIZER = Knob.choice("--deserializer", Deserializer.class)
-            .help("arrow for Arrow's own reader, or quiver for ArrowFiles.open (default: quiver).");
+            .help("arrow for Arrow's own reader, or quiver for ArrowFiles.open (default: arrow, where it can).");
     public static final Knob<Integer> THREADS =
             JmhTrial.THREADS.help("Threads that each do all the data, or all for one a core (default: 1).");
     public static final Knob<Collector> GC = Knob.choice("--gc", Collector.class)
@@ -73,6 +74,7 @@ public record Workload(Point given) {
             TYPE,
             BINARY_SIZE,
             NULLS,
+            CODEC,
             SOURCE,
             READER,
             DESERIALIZER,
@@ -82,7 +84,14 @@ public record Workload(Point given) {
             CPUS,
             NUMA_NODE);
     public static final Set<Knob<?>> OF_BATCHES = Set.of(BATCH_SIZE, ROWS_PER_BATCH);
-    public static final Set<Knob<?>> OF_BUILT_IN_DATA = Set.of(ROWS, COLUMNS, TYPE, BINARY_SIZE, NULLS, DESERIALIZER);
+    public static final Set<Knob<?>> OF_BUILT_IN_DATA = Set.of(ROWS, COLUMNS, TYPE, BINARY_SIZE, NULLS);
+    public static final Set<Knob<?>> OF_SOME_JOBS = Set.of(CODEC, SOURCE, READER, DESERIALIZER, THREADS);
+
+    /** What a job does that has no such knob. */
+    public static final Point PLAIN = Point.EMPTY
+            .with(DESERIALIZER, Deserializer.ARROW)
+            .with(CODEC, Codec.NONE)
+            .with(THREADS, 1);
 
     private static final int PRIMER_BATCH_BYTES = 16 << 10;
     private static final int PRIMER_BATCHES = 16;
@@ -106,9 +115,9 @@ public record Workload(Point given) {
         return new Workload(given.with(knob, value));
     }
 
-    /** A few small batches of this type. */
-    public Workload primer() {
-        Workload plain = DEFAULT.with(TYPE, type());
+    /** A few small batches of this type, and perhaps in this codec. */
+    public Workload primer(boolean compressed) {
+        Workload plain = DEFAULT.with(TYPE, type()).with(CODEC, compressed ? codec() : Codec.NONE);
         int rows = (int) (PRIMER_BATCH_BYTES / plain.rowBytes());
         return plain.with(ROWS_PER_BATCH, rows).with(ROWS, (long) rows * PRIMER_BATCHES);
     }
@@ -127,7 +136,7 @@ public record Workload(Point given) {
     }
 
     public int columns() {
-        return given.find(COLUMNS).orElse(1);
+        return given.find(COLUMNS).orElse(type() == ValueType.MIXED ? Orders.COLUMNS : 1);
     }
 
     ValueType type() {
@@ -142,7 +151,12 @@ public record Workload(Point given) {
     }
 
     private double rowBytes() {
-        return (double) columns() * valueBytes();
+        return type() == ValueType.MIXED ? Orders.rowBytes(columns()) : (double) columns() * valueBytes();
+    }
+
+    /** The share of a row that its largest column has. */
+    double largestShare() {
+        return type() == ValueType.MIXED ? Orders.largestBytes(columns()) / rowBytes() : 1.0 / columns();
     }
 
     /** The largest batch that a default may choose on this machine. */
@@ -186,7 +200,11 @@ public record Workload(Point given) {
     }
 
     public Deserializer deserializer() {
-        return given.find(DESERIALIZER).orElse(Deserializer.QUIVER);
+        return given.find(DESERIALIZER).orElse(Deserializer.ARROW);
+    }
+
+    public Codec codec() {
+        return given.find(CODEC).orElse(Codec.NONE);
     }
 
     /** Where a file of that size is to wait. */

@@ -1,13 +1,17 @@
 package dev.quiver.bench.job.jmh;
 
+import dev.quiver.bench.job.program.Launcher;
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Forks;
+import dev.quiver.bench.report.BadInputException;
 import java.io.File;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.infra.BenchmarkParams;
 import org.openjdk.jmh.profile.ExternalProfiler;
 import org.openjdk.jmh.results.BenchmarkResult;
@@ -18,6 +22,16 @@ import org.openjdk.jmh.results.Result;
  * JMH's only way to change a fork's command line from one parameter value to the next.
  */
 public final class ForkSetup implements ExternalProfiler {
+    /** The option for benchmarks that make a plain {@code RootAllocator}, as a user's own do. */
+    static final String UNDER_AGENT = "agent";
+
+    private final @Nullable Launcher agent;
+
+    /** JMH passes what follows the profiler's name. */
+    public ForkSetup(String option) throws IOException {
+        agent = option.equals(UNDER_AGENT) ? Launcher.create() : null;
+    }
+
     @Override
     public Collection<String> addJVMInvokeOptions(BenchmarkParams params) {
         List<String> words = new ArrayList<>();
@@ -30,12 +44,20 @@ public final class ForkSetup implements ExternalProfiler {
 
     @Override
     public Collection<String> addJVMOptions(BenchmarkParams params) {
-        return Stream.concat(Forks.JVM_FLAGS.stream(), contender(params).jvmFlags().stream())
+        Contender contender = contender(params);
+        return Stream.concat(
+                        Forks.JVM_FLAGS.stream(),
+                        (agent == null ? contender.jvmFlags() : agent.jvmFlags(contender, "")).stream())
                 .toList();
     }
 
     private static Contender contender(BenchmarkParams params) {
-        return Contender.of(Objects.requireNonNullElse(params.getParam(Contender.KNOB.key()), ""));
+        Contender contender = Contender.of(Objects.requireNonNullElse(params.getParam(Contender.KNOB.key()), ""));
+        // Without its library a peer would be plain Unsafe under another name.
+        contender.missing().ifPresent(why -> {
+            throw new BadInputException(why + ".");
+        });
+        return contender;
     }
 
     @Override

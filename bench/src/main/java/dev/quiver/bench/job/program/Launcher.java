@@ -1,7 +1,10 @@
 package dev.quiver.bench.job.program;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.report.BadInputException;
+import dev.quiver.bench.report.Text;
 import dev.quiver.internal.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -10,12 +13,11 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Puts every JVM that a command starts, however indirectly, under the agent. It changes only the environment. */
 public final class Launcher {
     private static final String JVM_OPTIONS = "JAVA_TOOL_OPTIONS";
-    private static final String PRELOAD = "LD_PRELOAD";
 
     private final Path agentJar;
     private final Map<String, String> inherited;
@@ -43,17 +45,47 @@ public final class Launcher {
         allocator.missing().ifPresent(why -> {
             throw new BadInputException(why + ".");
         });
-        List<String> flags = new ArrayList<>(allocator.jvmFlags());
-        flags.add("-javaagent:" + agentJar + "=" + agentOption);
-        flags.add("-D" + Settings.ALLOCATOR_PROPERTY + "=" + allocator.spec());
-        String ours = flags.stream().map(Launcher::quote).collect(Collectors.joining(" "));
-        Map<String, String> variables = new LinkedHashMap<>();
-        variables.put(JVM_OPTIONS, (inherited.getOrDefault(JVM_OPTIONS, "") + " " + ours).strip());
-        allocator
-                .preload()
-                .ifPresent(library ->
-                        variables.put(PRELOAD, (library + " " + inherited.getOrDefault(PRELOAD, "")).strip()));
+        Map<String, String> variables = own(allocator, jvmFlags(allocator, "=" + agentOption));
+        variables.replaceAll((name, value) ->
+                joined(name, inherited.getOrDefault(name, ""), value, " ").strip());
         return variables;
+    }
+
+    /** As a shell is to be given them. What the user has in the variables is named and not shown, as it may be secret. */
+    public String assignments(Contender allocator, List<String> moreFlags) {
+        List<String> flags = Stream.concat(jvmFlags(allocator, "").stream(), moreFlags.stream())
+                .toList();
+        return own(allocator, flags).entrySet().stream()
+                .map(variable -> {
+                    String name = variable.getKey();
+                    String value = Text.shell(List.of(variable.getValue()));
+                    return name + "="
+                            + (inherited.containsKey(name) ? joined(name, "\"$" + name + "\"", value, "' '") : value);
+                })
+                .collect(joining(" "));
+    }
+
+    /** The flags that put one JVM under the agent. The option is empty, or starts with "=". */
+    public List<String> jvmFlags(Contender allocator, String agentOption) {
+        List<String> flags = new ArrayList<>(allocator.jvmFlags());
+        flags.add("-javaagent:" + agentJar + agentOption);
+        flags.add("-D" + Settings.ALLOCATOR_PROPERTY + "=" + allocator.spec());
+        return flags;
+    }
+
+    private static Map<String, String> own(Contender allocator, List<String> flags) {
+        Map<String, String> variables = new LinkedHashMap<>(allocator.variables());
+        variables.put(JVM_OPTIONS, flags.stream().map(Launcher::quote).collect(joining(" ")));
+        return variables;
+    }
+
+    /** The first library that is preloaded wins, and the last flag. A peer's tuning replaces the user's. */
+    private static String joined(String name, String theirs, String ours, String space) {
+        return switch (name) {
+            case JVM_OPTIONS -> theirs + space + ours;
+            case Contender.PRELOAD -> ours + space + theirs;
+            default -> ours;
+        };
     }
 
     /** The JVM splits its variable at white space, and knows both kinds of quotes but no escapes. */

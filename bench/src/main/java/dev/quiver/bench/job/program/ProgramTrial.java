@@ -12,6 +12,7 @@ import dev.quiver.bench.measure.TrialException;
 import dev.quiver.bench.report.BadInputException;
 import dev.quiver.bench.report.Column;
 import dev.quiver.bench.report.Row;
+import dev.quiver.bench.report.Secrets;
 import dev.quiver.bench.report.Unit;
 import dev.quiver.internal.Settings;
 import dev.quiver.internal.os.Usage;
@@ -123,12 +124,13 @@ public final class ProgramTrial implements Rounds.Trial<Contender> {
     }
 
     /** The last line that could say what went wrong. */
-    private static String reason(Path errors) throws IOException {
+    private String reason(Path errors) throws IOException {
         // A reader, unlike Files.lines, replaces bytes that are not UTF-8.
         try (BufferedReader reader = new BufferedReader(new InputStreamReader(Files.newInputStream(errors), UTF_8))) {
             return reader.lines()
                     .filter(NOT_A_REASON.asMatchPredicate().negate())
                     .reduce((earlier, later) -> later)
+                    .map(new Secrets(command)::mask)
                     .map(line -> ": " + line.substring(0, Math.min(line.length(), REASON_CHARS)))
                     .orElse("");
         }

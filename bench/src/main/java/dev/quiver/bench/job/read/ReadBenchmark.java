@@ -1,27 +1,24 @@
 package dev.quiver.bench.job.read;
 
-import dev.quiver.bench.job.batch.BatchJob;
 import dev.quiver.bench.job.batch.Cursor;
 import dev.quiver.bench.job.batch.Figures;
+import dev.quiver.bench.job.batch.Pyarrow;
+import dev.quiver.bench.job.batch.ReadingJob;
 import dev.quiver.bench.job.batch.Stage;
 import dev.quiver.bench.job.batch.Work;
-import dev.quiver.bench.job.batch.Worker;
-import dev.quiver.bench.job.data.Source;
 import dev.quiver.bench.job.data.Tally;
-import dev.quiver.bench.job.data.Workload;
-import dev.quiver.bench.measure.Facts;
 import dev.quiver.ipc.ArrowFiles;
 import java.io.IOException;
 import java.io.Reader;
-import java.nio.file.Files;
+import java.nio.channels.SeekableByteChannel;
+import java.util.List;
+import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
-import org.apache.commons.io.function.IOSupplier;
-import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.infra.Control;
 
 /** Reads an Arrow file batch after batch, and from the start again at its end. An operation is one batch. */
-public class ReadBenchmark extends BatchJob {
+public class ReadBenchmark extends ReadingJob {
     @Benchmark
     public long read(Cursor cursor, Cursor.Throughput throughput, Control control) throws IOException {
         return cursor.step(throughput, control);
@@ -33,53 +30,34 @@ public class ReadBenchmark extends BatchJob {
     }
 
     @Override
-    public Work load(Stage stage) throws IOException {
-        boolean mapped = stage.contender().is(Figures.MAP);
-        Source source = mapped ? Source.FILE : stage.workload().given().get(Workload.SOURCE);
-        Source.Opener channels = source.load(stage.file());
-        Facts.report(Figures.SOURCE_BYTES, source == Source.FILE ? 0 : (double) Files.size(stage.file()));
-        return (allocator, tally) -> new Reader(
-                () -> mapped
-                        ? ArrowFiles.map(stage.file(), allocator)
-                        : stage.workload().deserializer().open(channels.open(), allocator),
-                tally);
+    public String doing() {
+        return "Reading";
     }
 
-    /** Opens a new reader for each pass. */
-    private static final class Reader implements Worker {
-        private final IOSupplier<ArrowReader> opener;
-        private final Tally tally;
-        private @Nullable ArrowReader reader;
-        private String checksum = "";
+    @Override
+    public List<String> extraRows() {
+        return List.of(Figures.CEILING, Figures.MAP, Pyarrow.ROW);
+    }
 
-        Reader(IOSupplier<ArrowReader> opener, Tally tally) {
-            this.opener = opener;
-            this.tally = tally;
-        }
+    @Override
+    public String note() {
+        return "read loads each batch from a channel, and reads every byte once. ceiling reuses its buffers with no"
+                + " allocator; map is ArrowFiles.map.";
+    }
 
-        @Override
-        public boolean next() throws IOException {
-            reader = reader == null ? opener.get() : reader;
-            if (reader.loadNextBatch()) {
-                tally.add(reader.getVectorSchemaRoot());
-                return true;
-            }
-            checksum = tally.finish(reader);
-            close();
-            return false;
+    @Override
+    public Work load(Stage stage) throws IOException {
+        if (stage.contender().is(Figures.MAP)) {
+            return (allocator, tally) ->
+                    new Reader(() -> ArrowFiles.map(stage.file(), allocator), stage.mostBatches(), tally);
         }
+        return super.load(stage);
+    }
 
-        @Override
-        public String checksum() {
-            return checksum;
-        }
-
-        @Override
-        public void close() throws IOException {
-            if (reader != null) {
-                reader.close();
-                reader = null;
-            }
-        }
+    @Override
+    protected ArrowReader open(
+            Stage stage, boolean stream, SeekableByteChannel channel, BufferAllocator allocator, Tally tally)
+            throws IOException {
+        return stage.workload().deserializer().open(channel, stream, allocator, tally.codecs());
     }
 }

@@ -2,7 +2,10 @@ package dev.quiver.bench.job.batch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.quiver.bench.job.Jobs;
+import dev.quiver.bench.job.data.Codec;
 import dev.quiver.bench.job.data.Dataset;
 import dev.quiver.bench.job.data.Workload;
 import dev.quiver.bench.measure.Contender;
@@ -10,6 +13,7 @@ import dev.quiver.bench.measure.Outcome;
 import dev.quiver.bench.measure.Ranking;
 import dev.quiver.bench.measure.Sample;
 import dev.quiver.bench.report.Row;
+import dev.quiver.internal.os.Usage;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -37,6 +41,24 @@ class FiguresTest {
     }
 
     @Test
+    void theTimeIsSplitIntoPartsThatAddUp() throws IOException {
+        try (Dataset data = Dataset.generate(Workload.DEFAULT.with(Workload.ROWS, 10L))) {
+            Workload lz4 = Workload.DEFAULT.with(Workload.CODEC, Codec.LZ4);
+            Sample sample = new Sample()
+                    .add("kernelShare", 0.1)
+                    .add("checksumShare", 0.05)
+                    .add("codecShare", 0.7);
+            Row row = Figures.of(
+                    new Outcome<>("", List.of(sample), Optional.empty()), Jobs.READ, new Input(data, "", lz4));
+
+            assumeTrue(Usage.available());
+            assertThat(Breakdown.of(row, Jobs.READ, lz4))
+                    .isEqualTo(
+                            "decompression 70%, allocating and copying 15%, page faults 10%, the checksum 5%. No allocator changes the decompression.");
+        }
+    }
+
+    @Test
     void theCeilingReusesOneBufferAndDropsThoseItOutgrows() {
         try (BufferAllocator backing = Contender.of("Arena:rounding=exact").open();
                 CeilingPool pool = new CeilingPool(backing)) {
@@ -50,6 +72,7 @@ class FiguresTest {
     private static Row outcome(Dataset data, String allocator, String checksum, double gbps) {
         Sample sample = new Sample().add(Figures.GIGABITS, gbps).fact(Figures.CHECKSUM, checksum);
         Outcome<String> outcome = new Outcome<>(allocator, List.of(sample), Optional.empty());
-        return Figures.of(outcome, data.checksum()).put("allocator", allocator);
+        return Figures.of(outcome, Jobs.READ, new Input(data, data.checksum(), Workload.DEFAULT))
+                .put("allocator", allocator);
     }
 }

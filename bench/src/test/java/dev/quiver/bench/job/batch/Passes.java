@@ -8,13 +8,12 @@ public final class Passes {
 
     /** Of the second pass, when the pools hand out used memory. A leak throws. */
     public static String checksum(BatchJob job, Stage stage) throws IOException {
-        try (Crew crew =
-                new Crew(stage.contender(), job.load(stage), stage.workload().reader(), 1)) {
+        try (Work work = job.load(stage);
+                Crew crew = new Crew(stage.contender(), work, stage.workload().reader(), 1)) {
             Worker worker = crew.hands().get(0).worker();
-            for (int passes = 0; passes < 2; ) {
-                passes += worker.next() ? 0 : 1;
-            }
-            return worker.checksum();
+            worker.finishPass();
+            worker.finishPass();
+            return worker.verify();
         }
     }
 }

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.quiver.bench.Outside;
+import dev.quiver.bench.job.Jobs;
 import dev.quiver.bench.job.batch.Passes;
 import dev.quiver.bench.job.batch.Stage;
-import dev.quiver.bench.job.read.ReadBenchmark;
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.ipc.ArrowFiles;
 import java.io.IOException;
@@ -39,7 +39,7 @@ class DatasetTest {
     @ValueSource(strings = {"int", "long", "float", "double", "binary"})
     void generatesTheShapeAskedForAndEveryValueStyleAgrees(String type) throws IOException {
         try (Dataset data = Dataset.generate(SMALL.with(Workload.TYPE, Workload.TYPE.parse(type)))
-                .readAs(ReaderStyle.GET)) {
+                .head(Dataset.ALL_BATCHES, ReaderStyle.GET)) {
             List<Object> values = values(data.file());
 
             assertThat(List.of(data.rows(), data.batches(), data.columns())).containsExactly(1000L, 4, 2);
@@ -123,7 +123,7 @@ class DatasetTest {
                 .with(Workload.SOURCE, source)
                 .with(Workload.READER, style)
                 .with(Workload.DESERIALIZER, Deserializer.QUIVER);
-        return Passes.checksum(new ReadBenchmark(), new Stage(file, Contender.of(allocator), workload));
+        return Passes.checksum(Jobs.READ, new Stage(file, Dataset.ALL_BATCHES, Contender.of(allocator), workload));
     }
     /** Row by row, as text. */
     private static List<Object> values(Path file) throws IOException {

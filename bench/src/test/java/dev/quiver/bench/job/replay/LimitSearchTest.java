@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 
 class LimitSearchTest {
     @Test
-    void theLimitFitsAndIsWithinAPageOrOnePercentOfTheLeast() throws Exception {
+    void theLimitFitsAndIsWithinAUnitOrOnePercentOfTheLeast() throws Exception {
         Random random = new Random(1);
         for (int round = 0; round < 2000; round++) {
             long live = 1 + random.nextLong(1L << random.nextInt(36));
@@ -19,7 +19,7 @@ class LimitSearchTest {
 
             long found = LimitSearch.smallest(live, held, Long.MAX_VALUE, limit -> limit >= least);
 
-            assertThat(found).isBetween(least, least + Math.max(4096, least / 100));
+            assertThat(found).isBetween(least, least + Math.max(live < 16 << 20 ? 4096 : 1 << 20, least / 100));
         }
     }
 

@@ -1,0 +1,5 @@
+/** Reading a stream from an {@code InputStream}. */
+@NullMarked
+package dev.quiver.bench.job.stream;
+
+import org.jspecify.annotations.NullMarked;
