@@ -83,7 +83,7 @@ final class CountingArena implements SystemMemory, Ticker {
 
     @Override
     public long residentBytes(long address, long bytes) {
-        return bytes;
+        return residentPages.stream().filter(page -> page >= address && page < address + bytes).count() * PAGE_BYTES;
     }
 
     @Override

@@ -30,7 +30,7 @@ final class BesideUnsafe {
     static final Knob<Habit> HABIT = Knob.choice("--habits", Habit.class)
             .help("For memory: oversized, one-column, wide-columns, narrow-columns or repeated (default: all).");
     static final Knob<Stall> STALL = Knob.choice("--stalls", Stall.class)
-            .help("small-allocation, thread-start or virtual-threads, which needs JDK 21 (default: all).");
+            .help("small-allocation, amid-trims, thread-start or virtual-threads, which needs JDK 21 (default: all).");
 
     private static final Effort FULL = Effort.of(3, 500, 1, 2500);
     private static final Effort QUICK = Effort.of(1, 200, 1, 800);

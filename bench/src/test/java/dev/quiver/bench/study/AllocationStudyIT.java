@@ -37,7 +37,7 @@ class AllocationStudyIT {
     @Tag("slow")
     void everyStallThatCanRunHereIsMeasuredBesideUnsafe() throws Exception {
         JsonNode rows = table("--parts stalls --warmup 0 --time 100ms");
-        assertThat(rows).hasSize(Runtime.version().feature() >= 21 ? 6 : 4).allSatisfy(row -> {
+        assertThat(rows).hasSize(Runtime.version().feature() >= 21 ? 8 : 6).allSatisfy(row -> {
             assertThat(row.get("nanos").asDouble()).isPositive();
             assertThat(row.get("vsUnsafe").asDouble()).isPositive();
         });

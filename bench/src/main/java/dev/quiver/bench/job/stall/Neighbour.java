@@ -8,8 +8,8 @@ import org.apache.arrow.memory.ArrowBuf;
 import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
 
 /**
- * Times small things while another thread takes a gibibyte, writes to every page, frees it and trims. The trim gives a
- * pool the same work with the kernel that Arrow's own managers have on every turn.
+ * Times small things while another thread takes a gibibyte, writes to every page and frees it. A trim after each turn
+ * gives a pool the same work with the kernel as Arrow's own managers have, but also takes the small buffers' pages.
  */
 final class Neighbour {
     static final long CYCLED_BYTES = 1L << 30;
@@ -27,10 +27,10 @@ final class Neighbour {
         void time(DescriptiveStatistics nanos) throws InterruptedException;
     }
 
-    static DescriptiveStatistics smallAllocations(QuiverAllocator allocator, long forNanos)
+    static DescriptiveStatistics smallAllocations(QuiverAllocator allocator, long forNanos, boolean trims)
             throws InterruptedException, ExecutionException {
         Random random = new Random(1);
-        return beside(allocator, forNanos, nanos -> {
+        return beside(allocator, forNanos, trims, nanos -> {
             for (int i = 0; i < ALLOCATIONS_PER_BURST; i++) {
                 int bytes = random.nextInt(Long.BYTES, LARGEST_SMALL_BYTES + 1);
                 long start = System.nanoTime();
@@ -44,7 +44,7 @@ final class Neighbour {
 
     static DescriptiveStatistics threadStarts(QuiverAllocator allocator, long forNanos)
             throws InterruptedException, ExecutionException {
-        return beside(allocator, forNanos, nanos -> {
+        return beside(allocator, forNanos, true, nanos -> {
             Thread thread = new Thread(() -> {});
             long start = System.nanoTime();
             thread.start();
@@ -54,9 +54,9 @@ final class Neighbour {
     }
 
     /** Lasts for whole cycles, so that every part of one is sampled. */
-    private static DescriptiveStatistics beside(QuiverAllocator allocator, long forNanos, Burst burst)
+    private static DescriptiveStatistics beside(QuiverAllocator allocator, long forNanos, boolean trims, Burst burst)
             throws InterruptedException, ExecutionException {
-        FutureTask<Boolean> cycling = new FutureTask<>(() -> cycle(allocator, forNanos), true);
+        FutureTask<Boolean> cycling = new FutureTask<>(() -> cycle(allocator, forNanos, trims), true);
         new Thread(cycling, "cycling").start();
         DescriptiveStatistics nanos = new DescriptiveStatistics();
         do {
@@ -67,14 +67,16 @@ final class Neighbour {
         return nanos;
     }
 
-    private static void cycle(QuiverAllocator allocator, long forNanos) {
+    private static void cycle(QuiverAllocator allocator, long forNanos, boolean trims) {
         for (long start = System.nanoTime(); System.nanoTime() - start < forNanos; ) {
             try (ArrowBuf buffer = allocator.buffer(CYCLED_BYTES)) {
                 for (long at = 0; at < CYCLED_BYTES; at += PAGE_BYTES) {
                     buffer.setByte(at, 1);
                 }
             }
-            allocator.trim();
+            if (trims) {
+                allocator.trim();
+            }
         }
     }
 }

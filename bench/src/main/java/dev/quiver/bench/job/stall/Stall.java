@@ -13,7 +13,8 @@ import java.util.List;
 /** One kind of wait, measured in a JVM of its own. */
 public enum Stall {
     SMALL_ALLOCATION("small allocation beside a 1 GiB cycle, p99.9"),
-    THREAD_START("thread start beside a 1 GiB cycle, p99"),
+    AMID_TRIMS("small allocation beside a 1 GiB cycle that trims, p99.9"),
+    THREAD_START("thread start beside a 1 GiB cycle that trims, p99"),
     VIRTUAL_THREADS("longest allocation among 2,000 virtual threads");
 
     public static final String NANOS = "nanos";
@@ -58,8 +59,8 @@ public enum Stall {
 
     private double measure(QuiverAllocator allocator, long nanos) throws Exception {
         return switch (this) {
-            case SMALL_ALLOCATION ->
-                Neighbour.smallAllocations(allocator, nanos).getPercentile(99.9);
+            case SMALL_ALLOCATION, AMID_TRIMS ->
+                Neighbour.smallAllocations(allocator, nanos, this == AMID_TRIMS).getPercentile(99.9);
             case THREAD_START -> Neighbour.threadStarts(allocator, nanos).getPercentile(99);
             case VIRTUAL_THREADS -> (double) VirtualCrowd.longestAllocationNanos(allocator, nanos);
         };

@@ -9,7 +9,7 @@ import dev.quiver.spi.Pool;
 import dev.quiver.spi.PoolProvider;
 import dev.quiver.spi.PoolSettings;
 
-/** Pre-touched, huge-page, mapped arenas. */
+/** Huge-page, mapped arenas. */
 public final class ArenaProvider implements PoolProvider {
     private static final String NAME = "Arena";
 
