@@ -83,7 +83,10 @@ final class CountingArena implements SystemMemory, Ticker {
 
     @Override
     public long residentBytes(long address, long bytes) {
-        return residentPages.stream().filter(page -> page >= address && page < address + bytes).count() * PAGE_BYTES;
+        return residentPages.stream()
+                        .filter(page -> page >= address && page < address + bytes)
+                        .count()
+                * PAGE_BYTES;
     }
 
     @Override
