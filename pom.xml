@@ -21,6 +21,7 @@
     <module>testkit</module>
     <module>pools</module>
     <module>tracing</module>
+    <module>flight</module>
     <module>agent</module>
     <module>bench</module>
   </modules>
@@ -30,6 +31,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <arrow.version>20.0.0</arrow.version>
     <netty.version>4.2.20.Final</netty.version>
+    <asm.version>9.10.1</asm.version>
     <jmh.version>1.37</jmh.version>
     <!-- What Arrow, Netty and JNA ask of JDK 17 to 25. -->
     <test.jvm.flags>--add-opens=java.base/java.nio=ALL-UNNAMED --enable-native-access=ALL-UNNAMED -Dio.netty.noUnsafe=false</test.jvm.flags>
@@ -81,6 +83,11 @@
       <dependency>
         <groupId>dev.quiver</groupId>
         <artifactId>quiver-tracing</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.quiver</groupId>
+        <artifactId>quiver-flight</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

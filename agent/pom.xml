@@ -12,10 +12,6 @@
   <artifactId>quiver-agent</artifactId>
   <description>The -javaagent jar that switches the allocator under an unchanged program</description>
 
-  <properties>
-    <asm.version>9.10.1</asm.version>
-  </properties>
-
   <!-- The jar holds all that it needs, so none of these reaches a project that depends on it. -->
   <dependencies>
     <dependency>
@@ -26,6 +22,16 @@
     <dependency>
       <groupId>dev.quiver</groupId>
       <artifactId>quiver-tracing</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.quiver</groupId>
+      <artifactId>quiver-flight</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>flight-core</artifactId>
       <scope>provided</scope>
     </dependency>
     <dependency>
@@ -59,7 +65,7 @@
               <goal>unpack-dependencies</goal>
             </goals>
             <configuration>
-              <includeArtifactIds>quiver-core,quiver-pools,quiver-tracing,jna</includeArtifactIds>
+              <includeArtifactIds>quiver-core,quiver-pools,quiver-tracing,quiver-flight,jna</includeArtifactIds>
               <excludes>META-INF/maven/**,META-INF/MANIFEST.MF,META-INF/versions/**</excludes>
               <outputDirectory>${project.build.outputDirectory}/dev/quiver/agent/payload</outputDirectory>
               <overWriteReleases>true</overWriteReleases>
@@ -119,52 +125,13 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <test.maven>${maven.home}/bin/mvn</test.maven>
+            <test.repository>${settings.localRepository}</test.repository>
+          </systemPropertyVariables>
+        </configuration>
       </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <profile>
-      <id>slow</id>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-dependency-plugin</artifactId>
-            <executions>
-              <execution>
-                <id>other-arrow-releases</id>
-                <phase>pre-integration-test</phase>
-                <goals>
-                  <goal>copy</goal>
-                </goals>
-                <configuration>
-                  <outputDirectory>${project.build.directory}/arrow</outputDirectory>
-                  <artifactItems>
-                    <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-core</artifactId><version>2.0.0</version></artifactItem>
-                    <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-unsafe</artifactId><version>2.0.0</version></artifactItem>
-                    <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-core</artifactId><version>15.0.2</version></artifactItem>
-                    <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-unsafe</artifactId><version>15.0.2</version></artifactItem>
-                    <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-netty</artifactId><version>15.0.2</version></artifactItem>
-                    <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-core</artifactId><version>18.3.0</version></artifactItem>
-                    <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-unsafe</artifactId><version>18.3.0</version></artifactItem>
-                    <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-netty</artifactId><version>18.3.0</version></artifactItem>
-                    <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-netty-buffer-patch</artifactId><version>18.3.0</version></artifactItem>
-                    <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-core</artifactId><version>19.0.0</version></artifactItem>
-                    <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-unsafe</artifactId><version>19.0.0</version></artifactItem>
-                    <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-netty</artifactId><version>19.0.0</version></artifactItem>
-                    <artifactItem><groupId>org.apache.arrow</groupId><artifactId>arrow-memory-netty-buffer-patch</artifactId><version>19.0.0</version></artifactItem>
-                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-buffer</artifactId><version>4.1.104.Final</version></artifactItem>
-                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-common</artifactId><version>4.1.104.Final</version></artifactItem>
-                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-buffer</artifactId><version>4.2.9.Final</version></artifactItem>
-                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-common</artifactId><version>4.2.9.Final</version></artifactItem>
-                    <artifactItem><groupId>org.apache.arrow</groupId><artifactId>flight-sql-jdbc-driver</artifactId><version>18.3.0</version></artifactItem>
-                  </artifactItems>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-  </profiles>
 </project>

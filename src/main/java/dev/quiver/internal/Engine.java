@@ -48,6 +48,10 @@ public final class Engine implements AutoCloseable {
     }
 
     public static Engine open(Settings settings) {
+        if (!settings.fastPaths().isEmpty() && !hasFastPaths(settings.fastPaths())) {
+            Notices.once("quiver.fast does nothing here: it is a setting of the whole JVM, and needs"
+                    + " -javaagent:quiver-agent.jar. In code, use FastCompression, FastChannels and FastFlight.");
+        }
         return new Engine(settings.check());
     }
 
@@ -125,6 +129,11 @@ public final class Engine implements AutoCloseable {
                 pool.close();
             }
         }
+    }
+
+    private static boolean hasFastPaths(List<String> paths) {
+        return Boolean.getBoolean(Settings.AGENT_PROPERTY)
+                && Settings.fromEnvironment().fastPaths().containsAll(paths);
     }
 
     private static Pool openPool(PoolProvider provider, Settings settings) {

@@ -81,6 +81,7 @@ final class Keys {
     private static List<String> all() {
         List<String> keys = new ArrayList<>(OF_POOLS);
         keys.add("rounding");
+        keys.add("fast");
         keys.addAll(TraceSettings.KEYS);
         return List.copyOf(keys);
     }

@@ -1,5 +1,6 @@
 package dev.quiver.internal;
 
+import dev.quiver.internal.os.MallocTuning;
 import dev.quiver.internal.os.RawMemory;
 import dev.quiver.spi.Block;
 import dev.quiver.spi.Pool;
@@ -63,6 +64,7 @@ public final class PoolManager extends AllocationManager {
     private record PoolFactory(Pool pool) implements Factory {
         @Override
         public AllocationManager create(BufferAllocator allocator, long bytes) {
+            MallocTuning.see(bytes);
             // The memory comes first, because the manager's constructor registers it with the allocator.
             Block block;
             try {

@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,12 +23,22 @@ public final class Settings implements PoolSettings {
     public static final String ALLOCATOR_PROPERTY = "arrow.allocation.manager.type";
     public static final String ALLOCATOR_VARIABLE = "ARROW_ALLOCATION_MANAGER_TYPE";
 
+    /** The agent sets this to true. */
+    public static final String AGENT_PROPERTY = "dev.quiver.agent";
+
     /** No name, and every default. */
     public static final Settings DEFAULTS = new Settings(null, Map.of());
 
     private enum Rounding {
         ARROW,
         EXACT
+    }
+
+    private enum Fast {
+        LZ4,
+        STREAMS,
+        FLIGHT,
+        ALL
     }
 
     private static final long NOT_GIVEN = -1;
@@ -46,6 +57,7 @@ public final class Settings implements PoolSettings {
     private final Rounding rounding;
     private final long chunkBytes;
     private final int alignmentBytes;
+    private final Set<Fast> fast;
     private final TraceSettings trace;
 
     private Settings(@Nullable String allocator, Map<String, Given> given) {
@@ -63,6 +75,7 @@ public final class Settings implements PoolSettings {
         rounding = values.choice("rounding", Rounding.ARROW);
         chunkBytes = values.powerOfTwo("chunk", 64 << 10, 1 << 30, 0);
         alignmentBytes = (int) values.powerOfTwo("alignment", 8, 4096, 64);
+        fast = values.constants("fast", Fast.class);
         trace = TraceSettings.of(values);
     }
 
@@ -209,6 +222,17 @@ public final class Settings implements PoolSettings {
 
     public boolean exactRounding() {
         return rounding == Rounding.EXACT;
+    }
+
+    /** The names of the fast paths that the agent is to swap in. */
+    public List<String> fastPaths() {
+        List<String> names = new ArrayList<>();
+        for (Fast path : Fast.values()) {
+            if (path != Fast.ALL && (fast.contains(path) || fast.contains(Fast.ALL))) {
+                names.add(path.name().toLowerCase(Locale.ROOT));
+            }
+        }
+        return names;
     }
 
     public TraceSettings trace() {

@@ -3,7 +3,6 @@ package dev.quiver.internal;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 
@@ -36,7 +35,7 @@ public record TraceSettings(
     }
 
     static TraceSettings of(Values values) {
-        Set<Mode> modes = modes(values);
+        Set<Mode> modes = values.constants("trace", Mode.class);
         long minBytes = values.bytes("trace.min", 0);
         long maxBytes = values.bytes("trace.max", Long.MAX_VALUE);
         if (maxBytes < minBytes) {
@@ -49,19 +48,6 @@ public record TraceSettings(
                 stackCount(values),
                 minBytes,
                 maxBytes);
-    }
-
-    private static Set<Mode> modes(Values values) {
-        Set<Mode> modes = EnumSet.noneOf(Mode.class);
-        String text = values.text("trace");
-        if (text != null && !values.is("trace", "none")) {
-            for (String word : text.split("[,\\s]+", -1)) {
-                if (!word.isEmpty()) {
-                    modes.add(values.constant("trace", word, Mode.class));
-                }
-            }
-        }
-        return modes;
     }
 
     private static int stackCount(Values values) {

@@ -3,9 +3,11 @@ package dev.quiver.internal;
 import dev.quiver.SettingsException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -73,8 +75,22 @@ final class Values {
         return text == null ? otherwise : constant(key, text, otherwise.getDeclaringClass());
     }
 
+    /** The constants that the value lists, with commas or spaces; {@code none} lists none. */
+    <E extends Enum<E>> Set<E> constants(String key, Class<E> type) {
+        Set<E> constants = EnumSet.noneOf(type);
+        String text = text(key);
+        if (text != null && !is(key, "none")) {
+            for (String word : text.split("[,\\s]+", -1)) {
+                if (!word.isEmpty()) {
+                    constants.add(constant(key, word, type));
+                }
+            }
+        }
+        return constants;
+    }
+
     /** The constant that {@code word}, all or part of the value of {@code key}, names. */
-    <E extends Enum<E>> E constant(String key, String word, Class<E> type) {
+    private <E extends Enum<E>> E constant(String key, String word, Class<E> type) {
         List<String> names = new ArrayList<>();
         for (E constant : type.getEnumConstants()) {
             if (constant.name().equalsIgnoreCase(word)) {

@@ -10,6 +10,7 @@ public final class Agent {
 
     final Access access;
     final Summary summary;
+    final FastPaths fastPaths;
 
     private Agent(Instrumentation instrumentation) {
         Console.keepStandardError();
@@ -22,7 +23,8 @@ public final class Agent {
         access = new Access(instrumentation);
         access.openJdkSecrets(PayloadLoader.WITHOUT_ARROW.getUnnamedModule());
         summary = new Summary(preflight);
-        instrumentation.addTransformer(new ArrowTransformer(access, preflight));
+        fastPaths = new FastPaths(preflight);
+        instrumentation.addTransformer(new ArrowTransformer(access, preflight, fastPaths));
     }
 
     /** Runs once for each {@code -javaagent} flag, and {@code JAVA_TOOL_OPTIONS} may well repeat the command's. */

@@ -16,7 +16,7 @@ final class ArrowCopy {
     private volatile @Nullable Object factory;
 
     ArrowCopy(Class<?> manager, Agent agent) {
-        this.layout = new ArrowLayout(manager);
+        this.layout = new ArrowLayout(manager, manager);
         this.agent = agent;
     }
 
@@ -86,7 +86,8 @@ final class ArrowCopy {
         factory = started;
         if (announced.compareAndSet(false, true)) {
             Console.say("the Arrow allocator is " + connected.describeSettings()
-                    + (layout.isRelocated() ? ", in " + layout.memoryPackage() : "") + connected.describeLimit());
+                    + (layout.isRelocated() ? ", in " + layout.memoryPackage() : "") + connected.describeLimit()
+                    + agent.fastPaths.describe(layout));
             agent.summary.started(connected);
         }
         return started;

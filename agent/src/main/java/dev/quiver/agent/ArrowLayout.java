@@ -8,21 +8,40 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Where one copy of Arrow keeps its classes, and its Netty. Initializes none of them. */
+/** Where one copy of Arrow keeps its classes, its Netty and its gRPC. Initializes none of them. */
 final class ArrowLayout {
     private static final String ARROW = "org.apache.arrow";
     private static final String MEMORY = ARROW + ".memory";
     private static final String NETTY = "io.netty";
+    private static final String GRPC = "io.grpc";
+    private static final String MESSAGE = "flight.ArrowMessage";
 
     private final Class<?> manager;
+    private final Class<?> viewer;
 
-    ArrowLayout(Class<?> manager) {
+    /** @param viewer the class whose loader is searched: Flight, for one, may be in a loader below the manager's */
+    ArrowLayout(Class<?> manager, Class<?> viewer) {
         this.manager = manager;
+        this.viewer = viewer;
     }
 
     @Nullable
     ClassLoader loader() {
-        return manager.getClassLoader();
+        return viewer.getClassLoader();
+    }
+
+    String arrowPackage() {
+        return parent(memoryPackage());
+    }
+
+    /** Loads the class of that name below Arrow's package, if the program has it and its superclasses. */
+    boolean has(String name) {
+        try {
+            loadFromArrow(name);
+            return true;
+        } catch (ClassNotFoundException | LinkageError e) {
+            return false;
+        }
     }
 
     String memoryPackage() {
@@ -74,15 +93,39 @@ final class ArrowLayout {
         Map<String, String> moved = new LinkedHashMap<>();
         if (isRelocated()) {
             moved.put(MEMORY, memoryPackage());
-            moved.put(ARROW, parent(memoryPackage()));
+            moved.put(ARROW, arrowPackage());
         }
         // Finding Netty loads some of it, which only the Netty pools should pay for.
         String text = new String(classFile, ISO_8859_1).replace('/', '.');
-        String netty = text.contains(NETTY) ? nettyPackage() : NETTY;
-        if (!netty.equals(NETTY)) {
-            moved.put(NETTY, netty);
+        if (text.contains(NETTY)) {
+            moved.put(NETTY, isFlights() ? flightsNettyPackage() : nettyPackage());
         }
+        if (text.contains(GRPC) && isFlights()) {
+            moved.put(GRPC, grpcPackage());
+        }
+        moved.entrySet().removeIf(move -> move.getKey().equals(move.getValue()));
         return moved;
+    }
+
+    private boolean isFlights() {
+        return viewer.getName().endsWith(MESSAGE);
+    }
+
+    /** Flight's stream of a message extends Netty's {@code ByteBufInputStream}, and is gRPC's {@code Drainable}. */
+    private Class<?> flightsStream() {
+        try {
+            return loadFromArrow(MESSAGE + "$DrainableByteBufInputStream");
+        } catch (ClassNotFoundException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private String flightsNettyPackage() {
+        return parent(flightsStream().getSuperclass().getPackageName());
+    }
+
+    private String grpcPackage() {
+        return flightsStream().getInterfaces()[0].getPackageName();
     }
 
     /** Netty may have moved elsewhere than Arrow. Arrow's Netty manager has a field whose type shows where. */
@@ -109,6 +152,10 @@ final class ArrowLayout {
 
     private Class<?> load(String name) throws ClassNotFoundException {
         return Class.forName(memoryPackage() + "." + name, false, loader());
+    }
+
+    private Class<?> loadFromArrow(String name) throws ClassNotFoundException {
+        return Class.forName(arrowPackage() + "." + name, false, loader());
     }
 
     private static String parent(String packageName) {

@@ -15,8 +15,10 @@ final class ArrowTransformer implements ClassFileTransformer {
 
     private final Access access;
     private final Preflight preflight;
+    private final FastPaths fastPaths;
 
-    ArrowTransformer(Access access, Preflight preflight) {
+    ArrowTransformer(Access access, Preflight preflight, FastPaths fastPaths) {
+        this.fastPaths = fastPaths;
         this.preflight = preflight;
         this.access = access;
     }
@@ -53,7 +55,7 @@ final class ArrowTransformer implements ClassFileTransformer {
         } else if (name.endsWith(NETTY_PLATFORM) && loader != null) {
             prepareNetty(name.substring(0, name.length() - NETTY_PLATFORM.length()), module, loader);
         }
-        return null;
+        return fastPaths.transform(name, bytes);
     }
 
     /** Netty often starts before Arrow does. Only a Netty that holds Arrow's additions is any of our business. */
@@ -67,7 +69,7 @@ final class ArrowTransformer implements ClassFileTransformer {
         }
     }
 
-    private static boolean mentions(byte[] classFile, String text) {
+    static boolean mentions(byte[] classFile, String text) {
         return new String(classFile, ISO_8859_1).contains(text);
     }
 }

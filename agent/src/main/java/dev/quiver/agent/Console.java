@@ -9,7 +9,7 @@ final class Console {
     /** The command line's status for bad usage. */
     private static final int BAD_SETTING_STATUS = 2;
 
-    private static final Set<String> UNPATCHED = ConcurrentHashMap.newKeySet();
+    private static final Set<String> SAID = ConcurrentHashMap.newKeySet();
 
     private static volatile PrintStream err = System.err;
 
@@ -24,8 +24,19 @@ final class Console {
         err.println("quiver: " + message);
     }
 
+    static void once(String message) {
+        if (SAID.add(message)) {
+            say(message);
+        }
+    }
+
+    static void noFastPath(FastPath path, String arrowPackage, String reason) {
+        once("the fast path " + path + " cannot be used in " + arrowPackage + ": " + reason
+                + ". Arrow's own code runs in its place. Use Arrow 15 to 20.");
+    }
+
     static void cannotPatch(String memoryPackage, String reason) {
-        if (UNPATCHED.add(memoryPackage)) {
+        if (SAID.add(memoryPackage)) {
             say("cannot patch the Arrow in " + memoryPackage + ": " + reason
                     + ". It keeps its own allocator, and no Quiver setting applies to it. Use Arrow 15 to 20.");
         }

@@ -8,7 +8,6 @@ import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.FieldVisitor;
-import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
@@ -19,7 +18,6 @@ import org.objectweb.asm.commons.InstructionAdapter;
  * the fields that Quiver sets no longer final, since JDK 26 warns of setting those.
  */
 final class Patch extends ClassVisitor {
-    private static final String OBJECT = "java/lang/Object";
     private static final Set<String> FIELDS_TO_SET = Set.of("listener", "chunkSize");
 
     private final String memoryPackage;
@@ -39,7 +37,6 @@ final class Patch extends ClassVisitor {
         String reason;
         try {
             ClassReader reader = new ClassReader(classFile);
-            // Computing frames would load classes, so the one branch brings its own.
             ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
             Patch patch = new Patch(writer, memoryPackage, List.of(hooks));
             reader.accept(patch, 0);
@@ -103,8 +100,7 @@ final class Patch extends ClassVisitor {
             super.visitCode();
             if (hook == Hook.DEFAULT_FACTORY) {
                 callHook();
-                returnUnlessNull();
-                code.pop();
+                HookCode.returnUnlessNull(code, Type.getObjectType(factory()));
             } else if (hook != Hook.ALLOCATOR_CREATED) {
                 callHook();
                 code.pop();
@@ -120,36 +116,13 @@ final class Patch extends ClassVisitor {
             super.visitInsn(opcode);
         }
 
-        /** {@code ClassLoader.getSystemClassLoader().loadClass(HOOK).getField(NAME).get(null).apply(manager, this)} */
         private void callHook() {
-            code.invokestatic("java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;", false);
-            code.aconst(Hook.class.getName());
-            code.invokevirtual("java/lang/ClassLoader", "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;", false);
-            code.aconst(hook.name());
-            code.invokevirtual("java/lang/Class", "getField", "(Ljava/lang/String;)Ljava/lang/reflect/Field;", false);
-            code.aconst(null);
-            code.invokevirtual("java/lang/reflect/Field", "get", "(Ljava/lang/Object;)Ljava/lang/Object;", false);
-            code.checkcast(Type.getObjectType("java/util/function/BiFunction"));
-            code.tconst(Type.getObjectType(memoryPackage + "/AllocationManager"));
             if (hook == Hook.ALLOCATOR_CREATED || hook == Hook.ALLOCATOR_CLOSING) {
                 code.load(0, InstructionAdapter.OBJECT_TYPE);
             } else {
                 code.aconst(null);
             }
-            code.invokeinterface(
-                    "java/util/function/BiFunction",
-                    "apply",
-                    "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;");
-        }
-
-        private void returnUnlessNull() {
-            Label original = new Label();
-            code.dup();
-            code.ifnull(original);
-            code.checkcast(Type.getObjectType(factory()));
-            code.areturn(InstructionAdapter.OBJECT_TYPE);
-            code.mark(original);
-            code.visitFrame(Opcodes.F_SAME1, 0, null, 1, new Object[] {OBJECT});
+            HookCode.call(code, hook, Type.getObjectType(memoryPackage + "/AllocationManager"));
         }
     }
 }

@@ -22,28 +22,36 @@ final class PayloadLoader extends ClassLoader {
     }
 
     /** Serves the checks before the program starts, and holds the one JNA that all copies of the core share. */
-    static final PayloadLoader WITHOUT_ARROW = new PayloadLoader(getSystemClassLoader(), null);
+    static final PayloadLoader WITHOUT_ARROW = new PayloadLoader(getSystemClassLoader(), null, false);
 
     private final @Nullable ArrowLayout arrow;
     private final boolean programFirst;
     private final OwnProviders providers;
 
-    private PayloadLoader(@Nullable ClassLoader program, @Nullable ArrowLayout arrow) {
+    private PayloadLoader(@Nullable ClassLoader program, @Nullable ArrowLayout arrow, boolean programFirst) {
         super("quiver", program);
         this.arrow = arrow;
-        programFirst = arrow != null && arrow.hasOwnQuiver();
+        this.programFirst = programFirst;
         providers = programFirst ? new OwnProviders(List.of()) : OwnProviders.onClassPath();
     }
 
     static PayloadLoader under(ArrowLayout arrow) {
-        return new PayloadLoader(arrow.loader(), arrow);
+        return new PayloadLoader(arrow.loader(), arrow, arrow.hasOwnQuiver());
+    }
+
+    /** A fast path shares no state with the core, so it never needs the program's. */
+    static PayloadLoader forFastPath(ArrowLayout arrow) {
+        return new PayloadLoader(arrow.loader(), arrow, false);
+    }
+
+    <T> T instance(String bridgeClass, Class<T> type) throws ReflectiveOperationException {
+        return type.cast(
+                loadClass(Payload.BRIDGE_PACKAGE + bridgeClass).getConstructor().newInstance());
     }
 
     <T> T create(String bridgeClass, Class<T> type) {
         try {
-            return type.cast(loadClass(Payload.BRIDGE_PACKAGE + bridgeClass)
-                    .getConstructor()
-                    .newInstance());
+            return instance(bridgeClass, type);
         } catch (ReflectiveOperationException | LinkageError e) {
             throw Console.stop("Cannot load Quiver into this program: " + (e.getCause() == null ? e : e.getCause()));
         }

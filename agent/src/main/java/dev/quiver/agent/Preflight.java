@@ -1,5 +1,7 @@
 package dev.quiver.agent;
 
+import java.util.List;
+
 /** The part of the core that works without Arrow. */
 public interface Preflight {
     /** Throws {@link IllegalArgumentException} with a message for the user. */
@@ -10,6 +12,9 @@ public interface Preflight {
 
     /** Likewise. */
     boolean roundsExactly();
+
+    /** Likewise: the names of the fast paths that are asked for. */
+    List<String> fastPaths();
 
     /** Starts on whatever can be done while Arrow's classes load. */
     void arrowIsComing();

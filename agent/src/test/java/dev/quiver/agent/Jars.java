@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.BufferedOutputStream;
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -18,6 +19,8 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import java.util.zip.ZipOutputStream;
 import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Opcodes;
 
 /** Packs the test programs in the ways that real ones are packed. */
 final class Jars {
@@ -44,11 +47,30 @@ final class Jars {
         return paths;
     }
 
-    /** One runnable jar of all those jars and the probe, with packages moved as a shading build would move them. */
+    /** The programs, then all of Arrow with its libraries, and nothing of Quiver's. */
+    static List<Path> libraries() {
+        List<Path> paths = new ArrayList<>(named(""));
+        paths.removeAll(named("quiver-", "jna-", "asm-"));
+        paths.removeIf(Files::isDirectory);
+        paths.add(0, PROGRAM);
+        return paths;
+    }
+
+    static byte[] emptyClass(String name) {
+        ClassWriter writer = new ClassWriter(0);
+        writer.visit(Opcodes.V17, Opcodes.ACC_PUBLIC, name, null, "java/lang/Object", null);
+        return writer.toByteArray();
+    }
+
+    /** One runnable jar of all those jars and the programs, with packages moved as a shading build would move them. */
     static Path fat(Path file, List<Path> jars, Map<String, String> moves) throws IOException {
         Map<String, byte[]> entries = new LinkedHashMap<>();
         entries.put("META-INF/MANIFEST.MF", "Main-Class: program.Probe\n".getBytes(UTF_8));
-        entries.put("program/Probe.class", Files.readAllBytes(PROGRAM.resolve("program/Probe.class")));
+        try (DirectoryStream<Path> programs = Files.newDirectoryStream(PROGRAM.resolve("program"), "*.class")) {
+            for (Path program : programs) {
+                entries.put("program/" + program.getFileName(), Files.readAllBytes(program));
+            }
+        }
         for (Path jar : jars) {
             try (ZipFile zip = new ZipFile(jar.toFile())) {
                 for (ZipEntry entry : Collections.list(zip.entries())) {

@@ -35,9 +35,22 @@ record Jvm(int status, String out, String err) {
     }
 
     static Jvm run(Map<String, String> variables, String... args) throws IOException, InterruptedException {
-        List<String> command = new ArrayList<>(
-                List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-XX:TieredStopAtLevel=1"));
+        List<String> command = new ArrayList<>(List.of(tool("java"), "-XX:TieredStopAtLevel=1"));
         command.addAll(List.of(args));
+        return of(command, variables);
+    }
+
+    static String tool(String name) {
+        return Path.of(System.getProperty("java.home"), "bin", name).toString();
+    }
+
+    /** Any command. */
+    static Jvm of(List<String> command) throws IOException, InterruptedException {
+        return of(command, Map.of());
+    }
+
+    private static Jvm of(List<String> command, Map<String, String> variables)
+            throws IOException, InterruptedException {
         Path out = Files.createTempFile(TARGET, "out", ".txt");
         Path err = Files.createTempFile(TARGET, "err", ".txt");
         ProcessBuilder builder = new ProcessBuilder(command).directory(TARGET.toFile());

@@ -84,7 +84,7 @@ class ArchitectureTest {
 
     /** The core's two value types are released in its top package, and every package of it uses them. */
     @ParameterizedTest
-    @ValueSource(strings = {"src", "pools", "testkit", "tracing", "agent", "bench"})
+    @ValueSource(strings = {"src", "pools", "testkit", "tracing", "flight", "agent", "bench"})
     void noModuleHasAPackageCycle(String module) {
         JavaClasses classes =
                 new ClassFileImporter().importPath(Cli.ROOT.resolve(module).resolve("target/classes"));

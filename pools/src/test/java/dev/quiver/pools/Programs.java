@@ -3,6 +3,9 @@ package dev.quiver.pools;
 import dev.quiver.Quiver;
 import dev.quiver.QuiverAllocator;
 import dev.quiver.SettingsException;
+import dev.quiver.internal.os.RawMemory;
+import dev.quiver.internal.os.Usage;
+import java.util.stream.LongStream;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.BufferLedger;
@@ -40,6 +43,30 @@ final class Programs {
                     describe(stock, 100);
                 }
             }
+        }
+    }
+
+    /** Uses {@code malloc} as gRPC's Netty does, beside a batch of that size in the pool. */
+    static final class SharesMalloc {
+        private static final int CHUNK_BYTES = 2 << 20;
+
+        public static void main(String[] args) {
+            try (QuiverAllocator allocator = Quiver.builder().build()) {
+                allocator.buffer(Long.parseLong(args[0])).close();
+            }
+            Usage before = Usage.ofThread();
+            for (int round = 0; round < 20; round++) {
+                takeAndFreeChunks();
+            }
+            System.out.println(Usage.ofThread().since(before).faults());
+        }
+
+        private static void takeAndFreeChunks() {
+            long[] chunks = LongStream.range(0, 6)
+                    .map(i -> RawMemory.allocate(CHUNK_BYTES))
+                    .toArray();
+            LongStream.of(chunks).forEach(chunk -> RawMemory.fill(chunk, CHUNK_BYTES, (byte) 1));
+            LongStream.of(chunks).forEach(RawMemory::free);
         }
     }
 

@@ -1,11 +1,16 @@
 package dev.quiver.pools;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 
 /** What depends on the state of a whole JVM: its flags, its class path, and Arrow's statics. */
 @Timeout(120)
@@ -81,6 +86,22 @@ class WholeJvmTest {
     void theByteBufferPoolNeedsNoArrow() throws Exception {
         assertThat(run(Programs.PoolsByteBuffers.class, "(arrow|netty|slf4j)-.*", List.of()))
                 .contains("read 42");
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void glibcKeepsOthersBlocksAsItWouldBesideStockArrow() throws Exception {
+        assumeTrue(Files.readString(Path.of("/proc/self/maps")).contains("/libc.so.6"), "this is not glibc");
+        String faults = run(Programs.SharesMalloc.class, NO_JAR, List.of(), "" + (8 << 20));
+        // Each of its 20 rounds would take 3,072.
+        assertThat(Integer.parseInt(
+                        faults.substring(faults.strip().lastIndexOf('\n') + 1).strip()))
+                .isLessThan(10_000);
+    }
+
+    @Test
+    void fastPathsWithoutTheAgentAreReported() throws Exception {
+        assertThat(install(NO_JAR, 100, TYPE + "Arena:fast=all")).contains("quiver.fast does nothing here", "served 1");
     }
 
     private String install(String absentJars, long bytes, String... flags) throws Exception {

@@ -29,14 +29,22 @@ public final class Lz4Codec implements CompressionCodec {
             if (length == 0) {
                 return stored(allocator, 0, plain, 0);
             }
-            long source = address(plain, 0, length);
-            // The writer holds all results of a batch at once, so each is moved to a buffer of its own size.
-            try (ArrowBuf frame = allocator.buffer(FrameEncoder.maxEncodedBytes(length))) {
-                long frameBytes = FrameEncoder.encode(source, length, frame.memoryAddress());
-                return frameBytes <= length
-                        ? stored(allocator, length, frame, frameBytes)
-                        : stored(allocator, NO_COMPRESSION_LENGTH, plain, length);
+            ArrowBuf encoded = encode(allocator, plain);
+            if (encoded.writerIndex() - PREFIX_BYTES <= length) {
+                return encoded;
             }
+            encoded.close();
+            return stored(allocator, NO_COMPRESSION_LENGTH, plain, length);
+        }
+    }
+
+    /** Returns the length and one frame, even where that is larger, and leaves {@code plain} alone. */
+    public static ArrowBuf encode(BufferAllocator allocator, ArrowBuf plain) {
+        long length = plain.writerIndex();
+        long source = address(plain, 0, length);
+        // The writer holds all results of a batch at once, so each is moved to a buffer of its own size.
+        try (ArrowBuf frame = allocator.buffer(FrameEncoder.maxEncodedBytes(length))) {
+            return stored(allocator, length, frame, FrameEncoder.encode(source, length, frame.memoryAddress()));
         }
     }
 
@@ -59,8 +67,21 @@ public final class Lz4Codec implements CompressionCodec {
             stored.close();
             return plain;
         } catch (DataFormatException e) {
-            throw new IllegalArgumentException("An LZ4 buffer is corrupt: " + e.getMessage() + ".", e);
+            throw corrupt(e);
         }
+    }
+
+    /** For a buffer that holds frames, as the method below, but with the length that it states. */
+    public static ArrowBuf decode(BufferAllocator allocator, ArrowBuf stored) {
+        try {
+            return decode(allocator, stored, statedLength(stored));
+        } catch (DataFormatException e) {
+            throw corrupt(e);
+        }
+    }
+
+    private static IllegalArgumentException corrupt(DataFormatException cause) {
+        return new IllegalArgumentException("An LZ4 buffer is corrupt: " + cause.getMessage() + ".", cause);
     }
 
     private static long statedLength(ArrowBuf stored) throws DataFormatException {

@@ -6,6 +6,7 @@ import dev.quiver.internal.Allocators;
 import dev.quiver.internal.Settings;
 import dev.quiver.internal.os.Libc;
 import dev.quiver.internal.os.ProcFiles;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Uses only those classes of the core that load no Arrow class. */
@@ -15,6 +16,7 @@ public final class CorePreflight implements Preflight {
     @Override
     public void checkSettings() {
         named = Settings.fromEnvironment().check().allocator();
+        System.setProperty(Settings.AGENT_PROPERTY, "true");
     }
 
     @Override
@@ -25,6 +27,11 @@ public final class CorePreflight implements Preflight {
     @Override
     public boolean roundsExactly() {
         return settingsNow().exactRounding();
+    }
+
+    @Override
+    public List<String> fastPaths() {
+        return settingsNow().fastPaths();
     }
 
     /** Loading JNA is the longest step in opening a pool. The thread that opens it waits for this one if it must. */

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  *
  * <p>A row is worth a switch if it is faster than the baseline beyond the noise, and by more than it is larger. Of those
  * that are level with the fastest, the leanest are kept: at their peak first, then once idle. What is left is a tie,
- * which the order of the rows settles, Arena first, so that noise does not change the advice from run to run.
+ * which the order of the rows settles, Arena first and then Arena with fast paths, so that noise does not change the advice from run to run.
  */
 final class Advice {
     private static final String NAME = Contender.KNOB.key();
@@ -75,8 +75,8 @@ final class Advice {
     }
 
     Optional<Row> change() {
-        return lean.stream()
-                .filter(row -> name(row).equals(Contender.ARENA))
+        return Stream.of(Contender.ARENA, Contender.FAST)
+                .flatMap(preferred -> lean.stream().filter(row -> name(row).equals(preferred)))
                 .findFirst()
                 .or(() -> lean.stream().findFirst());
     }
@@ -114,7 +114,7 @@ final class Advice {
                                 .filter(row -> row != choice)
                                 .map(Advice::name)
                                 .collect(joining(", ")) + "."
-                        + (name(choice).equals(Contender.ARENA)
+                        + (Contender.of(name(choice)).is(Contender.ARENA)
                                 ? " Arena is chosen as it needs only the agent, and obeys a limit."
                                 : ""));
             }

@@ -2,7 +2,7 @@ package dev.quiver.bench.command;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.quiver.bench.job.program.UsersLocale;
+import dev.quiver.bench.measure.UsersLocale;
 import dev.quiver.bench.report.BadInputException;
 import dev.quiver.internal.os.Exec;
 import dev.quiver.internal.os.Libc;

@@ -3,9 +3,11 @@ package dev.quiver.bench.command;
 import dev.quiver.Quiver;
 import dev.quiver.bench.job.inspect.Inspection;
 import dev.quiver.bench.measure.Progress;
+import dev.quiver.bench.report.BadInputException;
 import dev.quiver.ipc.ArrowFormatException;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.apache.arrow.memory.BufferAllocator;
@@ -20,7 +22,10 @@ import picocli.CommandLine.Parameters;
 /** Loads every batch of each file. A file that fails gets one line, and the others go on. */
 @Command(name = "inspect", description = "Show the schema and batch footprints of Arrow files.")
 public final class InspectCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "FILE", arity = "1..*", description = "Arrow IPC files or streams, or Feather V2 files.")
+    @Parameters(
+            paramLabel = "FILE",
+            arity = "1..*",
+            description = "Arrow IPC files or streams, or Feather V2 files; - is standard input.")
     private List<Path> files;
 
     @Option(
@@ -34,6 +39,9 @@ public final class InspectCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
+        if (Collections.frequency(files, Inspection.STANDARD_INPUT) > 1) {
+            throw new BadInputException("Standard input can be read only once. Give - once.");
+        }
         Quiver.Builder builder =
                 allocator == null ? Quiver.builder() : Quiver.builder().allocator(allocator);
         InspectionPrinter printer = new InspectionPrinter(format.get(), System.out);

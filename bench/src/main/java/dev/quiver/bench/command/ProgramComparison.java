@@ -50,8 +50,8 @@ final class ProgramComparison {
 
     static Report run(List<String> launcher, List<String> command, Request request)
             throws IOException, InterruptedException {
-        List<Contender> contenders =
-                request.contenders(request.choose(Contender.names(), Contender.withTuned(QUICK_ALLOCATORS)));
+        List<Contender> contenders = request.contenders(
+                Contender.withFast(request.choose(Contender.names(), Contender.withTuned(QUICK_ALLOCATORS))));
         int runs = request.effort(FULL, QUICK).forks();
         ProgramTrial trial = new ProgramTrial(
                 Stream.concat(launcher.stream(), command.stream()).toList());

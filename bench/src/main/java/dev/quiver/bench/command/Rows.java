@@ -23,7 +23,8 @@ final class Rows {
     private Rows() {}
 
     static List<String> all(Point setting) {
-        return Stream.concat(Contender.names().stream(), extras(setting)).toList();
+        return Stream.concat(Contender.withFast(Contender.names()).stream(), extras(setting))
+                .toList();
     }
 
     /** For a sweep, which runs them many times. */
@@ -36,10 +37,10 @@ final class Rows {
         return usual(setting).stream().filter(row -> !UNTUNED.contains(row)).toList();
     }
 
-    /** For slow jobs and quick runs: stock Netty, its tuned twin, Arena, and those of the others that can run. */
+    /** For slow jobs and quick runs: stock Netty, its tuned twin, Arena with fast paths and without, and those of the others that can run. */
     static List<String> few(Point setting, String... others) {
         Set<String> kept = new HashSet<>(List.of(others));
-        kept.addAll(List.of(Allocators.NETTY, Contender.NETTY_TUNED, Contender.ARENA));
+        kept.addAll(List.of(Allocators.NETTY, Contender.NETTY_TUNED, Contender.ARENA, Contender.FAST));
         return all(setting).stream().filter(kept::contains).toList();
     }
 

@@ -30,15 +30,16 @@ import java.util.stream.Stream;
 public record Contender(String base, String settings) {
     public static final String PRELOAD = "LD_PRELOAD";
     public static final String ARENA = "Arena";
+    public static final String FAST = ARENA + ":fast=all";
     public static final String NETTY_TUNED = "NettyTuned";
 
-    /** Its values are names. The comma of {@code Arena:trace=leaks,profile} starts no new one. */
+    /** Its values are names. The comma of {@code Arena:trace=leaks,profile} or {@code :fast=lz4,flight} starts no new one. */
     public static final Knob<String> KNOB = Knob.of("--allocators", "A,B", Unit.TEXT, name -> name)
             .alias("--allocator")
             .named("allocator", "Allocator")
-            .splitAt(Stream.of(TraceSettings.Mode.values())
-                    .map(Enum::name)
-                    .collect(joining("|", "(?i),(?!\\s*(?:", ")\\s*(?:[,:]|$))")))
+            .splitAt(
+                    Stream.concat(Stream.of(TraceSettings.Mode.values()).map(Enum::name), of(FAST).fastPaths().stream())
+                            .collect(joining("|", "(?i),(?!\\s*(?:", ")\\s*(?:[,:]|$))")))
             .help("Allocators, each perhaps with settings: Netty,Arena:pages=small.");
 
     /**
@@ -64,6 +65,13 @@ public record Contender(String base, String settings) {
         Stream<String> peers =
                 Peer.LIBRARIES.stream().filter(peer -> peer.missing().isEmpty()).map(Peer::label);
         return withTuned(Stream.concat(Quiver.allocators().stream(), peers).toList());
+    }
+
+    /** The names, with Arena on its fast paths after Arena. */
+    public static List<String> withFast(List<String> names) {
+        return names.stream()
+                .flatMap(name -> name.equals(ARENA) ? Stream.of(name, FAST) : Stream.of(name))
+                .toList();
     }
 
     /** The names, each followed by its tuned twin where it has one that can run here. */
@@ -128,6 +136,14 @@ public record Contender(String base, String settings) {
         return manager().equals(Allocators.NETTY) || manager().equals(Allocators.UNSAFE);
     }
 
+    public boolean hasFastPaths() {
+        return !fastPaths().isEmpty();
+    }
+
+    private List<String> fastPaths() {
+        return Settings.DEFAULTS.withSpec(name()).fastPaths();
+    }
+
     /** The environment variables that its process needs. */
     public Map<String, String> variables() {
         Map<String, String> variables = new TreeMap<>();
@@ -156,6 +172,9 @@ public record Contender(String base, String settings) {
                 ManagementFactory.getRuntimeMXBean().getInputArguments().containsAll(jvmFlags())
                         && System.getenv().entrySet().containsAll(variables().entrySet())
                         && Peer.named(base).map(Peer::isLoaded).orElse(true);
+        if (hasFastPaths() && !Boolean.getBoolean(Settings.AGENT_PROPERTY)) {
+            throw new IllegalStateException(name() + " needs a JVM that was started with the agent.");
+        }
         if (!started) {
             throw new IllegalStateException(base + " needs a JVM that was started for it, with "
                     + (variables().isEmpty() ? jvmFlags() : variables()));

@@ -33,7 +33,7 @@ public final class Forks {
 
     private static final Pattern CRASH =
             Pattern.compile("(?m)^#\\s+((?:SIG[A-Z]+|EXCEPTION_\\w+)|There is insufficient memory.*)");
-    private static final Pattern NOTICE = Pattern.compile("(?m)^quiver: .*");
+    private static final Pattern NOTICE = Pattern.compile("(?m)^quiver: (?!the Arrow allocator is ).*");
     private static final Set<String> NOTICES_SEEN = ConcurrentHashMap.newKeySet();
 
     /** 128 + SIGKILL. */
@@ -50,7 +50,6 @@ public final class Forks {
 
     /** The command for a JVM like this one, with this class path, that runs a main class. */
     public static List<String> java(List<String> flags, Class<?> main, List<String> args) {
-
         List<String> classPath = List.of("-cp", System.getProperty("java.class.path"), main.getName());
         return Stream.of(List.of(javaProgram()), flags, classPath, args)
                 .flatMap(List::stream)
@@ -92,7 +91,7 @@ public final class Forks {
     public static Sample run(
             Contender contender, List<String> launcher, List<String> flags, Class<?> main, List<String> args)
             throws TrialException, IOException, InterruptedException {
-        List<String> all = Stream.of(flags(), contender.jvmFlags(), flags)
+        List<String> all = Stream.of(flags(), AgentJar.flagsOfFork(contender), flags)
                 .flatMap(List::stream)
                 .toList();
         return run(

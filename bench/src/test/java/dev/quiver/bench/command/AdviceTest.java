@@ -33,6 +33,16 @@ class AdviceTest {
     }
 
     @Test
+    void fastPathsAreAdvisedOnlyWhereTheyWin() {
+        assertThat(lines(row("Netty", 10, 1), row("Arena:fast=all", 50, 2), row("Arena", 49, 2))
+                        .get(0))
+                .startsWith("Recommendation: Arena, ");
+        assertThat(lines(row("Netty", 10, 1), row("Arena:fast=all", 50, 2), row("Arena", 20, 2))
+                        .get(0))
+                .startsWith("Recommendation: Arena:fast=all, ");
+    }
+
+    @Test
     void doesNotPreferArenaWhereItIsBehind() {
         assertThat(lines(row("Netty", 10, 1), row("Arena", 30, 2), row("NettyTuned", 50, 2)))
                 .containsExactly("Recommendation: NettyTuned, 5.00x as fast as stock Netty.");

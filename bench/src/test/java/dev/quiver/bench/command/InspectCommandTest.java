@@ -7,7 +7,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.quiver.Quiver;
 import dev.quiver.bench.Cli;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -32,6 +34,22 @@ class InspectCommandTest {
                 .contains("-> Utf8>")
                 .containsPattern("(?m)^ +30 +3 +1 ")
                 .containsPattern("(?m)^ +2 +10 ");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"plain.arrows", "plain.arrow", "pandas_lz4.feather", "truncated.arrows"})
+    void standardInputGivesWhatTheFileDoes(String name) throws IOException {
+        Path file = Cli.ROOT.resolve("src/test/resources/everyday").resolve(name);
+        Cli direct = Cli.run("inspect", "--format", "json", file);
+        InputStream real = System.in;
+        System.setIn(new ByteArrayInputStream(Files.readAllBytes(file)));
+        try {
+            Cli piped = Cli.run("inspect", "--format", "json", "-");
+            assertThat(piped.exitCode()).isEqualTo(direct.exitCode()).isEqualTo(name.startsWith("trunc") ? 2 : 0);
+            assertThat(piped.json().path("checksum")).isEqualTo(direct.json().path("checksum"));
+        } finally {
+            System.setIn(real);
+        }
     }
 
     @Test

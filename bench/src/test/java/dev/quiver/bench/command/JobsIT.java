@@ -9,8 +9,10 @@ import dev.quiver.bench.Outside;
 import dev.quiver.bench.job.batch.Pyarrow;
 import dev.quiver.bench.job.data.Workload;
 import dev.quiver.bench.measure.Contender;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -56,6 +58,28 @@ class JobsIT {
                 .allMatch(key -> results.get(4).get(key).asDouble() > 0);
         assertThat(Cli.run("report", saved).out().lines().filter(line -> line.startsWith("Arena ")))
                 .hasSize(1);
+    }
+
+    @Test
+    void onlyTheRowWithFastPathsEscapesArrowsSlowLz4() throws Exception {
+        Cli run = compare(
+                Cli.ROOT
+                        .resolve("src/test/resources/types/linked_blocks_lz4.arrow")
+                        .toString(),
+                "--allocators=Arena,Arena:fast=lz4,streams",
+                "--jvm-flags=-Xlog:class+load:file=" + folder.resolve("%p.log"),
+                "--format=json");
+
+        assertThat(run.json().findValues("error")).isEmpty();
+        assertThat(run.json().get("results").findValuesAsText("allocator"))
+                .containsExactly("Arena", "Arena:fast=lz4,streams");
+        List<Boolean> slow = new ArrayList<>();
+        try (DirectoryStream<Path> logs = Files.newDirectoryStream(folder)) {
+            for (Path log : logs) {
+                slow.add(Files.readString(log).contains("lz4.BlockLZ4CompressorInputStream"));
+            }
+        }
+        assertThat(slow).containsExactlyInAnyOrder(true, false);
     }
 
     @Test

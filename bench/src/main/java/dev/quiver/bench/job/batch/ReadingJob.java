@@ -112,7 +112,8 @@ public abstract class ReadingJob extends BatchJob {
                 ? ", so a pass reads only the first " + head.batches() + " of " + whole.batches() + " batches"
                 : "";
         return "The file has linked LZ4 blocks, as pyarrow and pandas write them. Arrow's own reader decodes those very slowly"
-                + part + ". Try --deserializer quiver, which measures ArrowFiles.open, or --codec zstd.";
+                + part
+                + ". The row Arena:fast=all replaces that decoder. Or try --deserializer quiver, which measures ArrowFiles.open, or --codec zstd.";
     }
 
     /** Opens a new reader for each pass. */

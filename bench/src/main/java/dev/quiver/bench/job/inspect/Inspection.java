@@ -23,12 +23,16 @@ import org.apache.arrow.vector.types.pojo.Field;
  * loaded; the peak also counts compressed bodies, which are held while they are decompressed.
  */
 public record Inspection(Row summary, List<Row> schema, List<Row> firstBatches) {
+    public static final Path STANDARD_INPUT = Path.of("-");
+
     /** A screenful. The summary covers the rest, of which there may be millions. */
     private static final int LISTED_BATCHES = 20;
 
     public static Inspection of(Path file, BufferAllocator parent) throws IOException {
         try (BufferAllocator allocator = parent.newChildAllocator("inspect", 0, Long.MAX_VALUE);
-                ArrowReader reader = ArrowFiles.open(file, allocator)) {
+                ArrowReader reader = file.equals(STANDARD_INPUT)
+                        ? ArrowFiles.open(System.in, allocator)
+                        : ArrowFiles.open(file, allocator)) {
             VectorSchemaRoot root = reader.getVectorSchemaRoot();
             LongSummaryStatistics footprints = new LongSummaryStatistics();
             List<Row> batches = new ArrayList<>();

@@ -1,17 +1,17 @@
 package dev.quiver.bench.job.jmh;
 
-import dev.quiver.bench.job.program.Launcher;
+import dev.quiver.bench.measure.AgentJar;
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Forks;
 import dev.quiver.bench.report.BadInputException;
 import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.infra.BenchmarkParams;
 import org.openjdk.jmh.profile.ExternalProfiler;
 import org.openjdk.jmh.results.BenchmarkResult;
@@ -25,11 +25,11 @@ public final class ForkSetup implements ExternalProfiler {
     /** The option for benchmarks that make a plain {@code RootAllocator}, as a user's own do. */
     static final String UNDER_AGENT = "agent";
 
-    private final @Nullable Launcher agent;
+    private final boolean underAgent;
 
     /** JMH passes what follows the profiler's name. */
-    public ForkSetup(String option) throws IOException {
-        agent = option.equals(UNDER_AGENT) ? Launcher.create() : null;
+    public ForkSetup(String option) {
+        underAgent = option.equals(UNDER_AGENT);
     }
 
     @Override
@@ -45,10 +45,13 @@ public final class ForkSetup implements ExternalProfiler {
     @Override
     public Collection<String> addJVMOptions(BenchmarkParams params) {
         Contender contender = contender(params);
-        return Stream.concat(
-                        Forks.JVM_FLAGS.stream(),
-                        (agent == null ? contender.jvmFlags() : agent.jvmFlags(contender, "")).stream())
-                .toList();
+        try {
+            List<String> own =
+                    underAgent ? AgentJar.flags(AgentJar.extract(), contender, "") : AgentJar.flagsOfFork(contender);
+            return Stream.concat(Forks.JVM_FLAGS.stream(), own.stream()).toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private static Contender contender(BenchmarkParams params) {

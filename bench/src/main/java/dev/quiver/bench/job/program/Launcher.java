@@ -2,10 +2,11 @@ package dev.quiver.bench.job.program;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.quiver.bench.measure.AgentJar;
 import dev.quiver.bench.measure.Contender;
+import dev.quiver.bench.measure.UsersLocale;
 import dev.quiver.bench.report.BadInputException;
 import dev.quiver.bench.report.Text;
-import dev.quiver.internal.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -45,7 +46,7 @@ public final class Launcher {
         allocator.missing().ifPresent(why -> {
             throw new BadInputException(why + ".");
         });
-        Map<String, String> variables = own(allocator, jvmFlags(allocator, "=" + agentOption));
+        Map<String, String> variables = own(allocator, AgentJar.flags(agentJar, allocator, "=" + agentOption));
         variables.replaceAll((name, value) ->
                 joined(name, inherited.getOrDefault(name, ""), value, " ").strip());
         return variables;
@@ -53,7 +54,7 @@ public final class Launcher {
 
     /** As a shell is to be given them. What the user has in the variables is named and not shown, as it may be secret. */
     public String assignments(Contender allocator, List<String> moreFlags) {
-        List<String> flags = Stream.concat(jvmFlags(allocator, "").stream(), moreFlags.stream())
+        List<String> flags = Stream.concat(AgentJar.flags(agentJar, allocator, "").stream(), moreFlags.stream())
                 .toList();
         return own(allocator, flags).entrySet().stream()
                 .map(variable -> {
@@ -63,14 +64,6 @@ public final class Launcher {
                             + (inherited.containsKey(name) ? joined(name, "\"$" + name + "\"", value, "' '") : value);
                 })
                 .collect(joining(" "));
-    }
-
-    /** The flags that put one JVM under the agent. The option is empty, or starts with "=". */
-    public List<String> jvmFlags(Contender allocator, String agentOption) {
-        List<String> flags = new ArrayList<>(allocator.jvmFlags());
-        flags.add("-javaagent:" + agentJar + agentOption);
-        flags.add("-D" + Settings.ALLOCATOR_PROPERTY + "=" + allocator.spec());
-        return flags;
     }
 
     private static Map<String, String> own(Contender allocator, List<String> flags) {

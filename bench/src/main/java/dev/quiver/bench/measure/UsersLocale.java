@@ -1,4 +1,4 @@
-package dev.quiver.bench.job.program;
+package dev.quiver.bench.measure;
 
 import java.util.Map;
 import java.util.Optional;

@@ -1,9 +1,10 @@
-package dev.quiver.bench.job.program;
+package dev.quiver.bench.measure;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.quiver.bench.report.BadInputException;
+import dev.quiver.internal.Settings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.FileSystemException;
@@ -12,18 +13,33 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.UserPrincipal;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * The agent that {@code quiver.jar} carries, as a file. It is kept in the user's cache, because a command may leave
  * daemons behind, and each JVM that they start would fail without it.
  */
-final class AgentJar {
+public final class AgentJar {
     private static final String RESOURCE = "/dev/quiver/bench/quiver-agent.jar";
 
     private AgentJar() {}
 
-    static Path extract() throws IOException {
+    /** The flags that put one JVM under an agent. The option is empty, or starts with "=". */
+    public static List<String> flags(Path jar, Contender allocator, String option) {
+        List<String> flags = new ArrayList<>(allocator.jvmFlags());
+        flags.add("-javaagent:" + jar + option);
+        flags.add("-D" + Settings.ALLOCATOR_PROPERTY + "=" + allocator.spec());
+        return flags;
+    }
+
+    /** What the fork of a row is started with. Only fast paths need the agent there. */
+    public static List<String> flagsOfFork(Contender row) throws IOException {
+        return row.hasFastPaths() ? flags(extract(), row, "") : row.jvmFlags();
+    }
+
+    public static Path extract() throws IOException {
         byte[] jar = read();
         Path home = folder("HOME", Path.of(System.getProperty("user.home")));
         Path cache = folder("XDG_CACHE_HOME", home.resolve(".cache"));

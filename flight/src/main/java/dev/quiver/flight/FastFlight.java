@@ -1,0 +1,50 @@
+package dev.quiver.flight;
+
+import dev.quiver.flight.internal.ArrowByteBufAllocator;
+import dev.quiver.flight.internal.Marshallers;
+import dev.quiver.flight.internal.Transport;
+import io.grpc.BindableService;
+import io.grpc.ServerServiceDefinition;
+import io.grpc.netty.NettyChannelBuilder;
+import io.grpc.netty.NettyServerBuilder;
+import io.netty.buffer.ByteBufAllocator;
+import org.apache.arrow.memory.BufferAllocator;
+
+/**
+ * Sets gRPC up to carry Flight's batches with one copy on each side, in buffers that Arrow counts, traces and caps.
+ * Build the server or channel with gRPC's own builder, and join it to Flight with {@code FlightGrpcUtils}.
+ */
+public final class FastFlight {
+    private final ArrowByteBufAllocator buffers;
+
+    /**
+     * @param network gives gRPC's buffers. Close it only once the servers and channels have terminated, as they hold
+     *     some until then
+     */
+    public FastFlight(BufferAllocator network) {
+        buffers = new ArrowByteBufAllocator(network);
+    }
+
+    /** Sets a server's buffers, frames and windows. Later calls on the builder override these. */
+    public NettyServerBuilder configure(NettyServerBuilder server) {
+        return Transport.configure(server, buffers);
+    }
+
+    /** Sets a channel's buffers, frames and windows, and gives its Flight calls the fast path. */
+    public NettyChannelBuilder configure(NettyChannelBuilder channel) {
+        return Transport.configure(channel, buffers);
+    }
+
+    /** Returns the service from {@code FlightGrpcUtils.createFlightService} with the fast path, to add to a server. */
+    public ServerServiceDefinition service(BindableService flight) {
+        return Marshallers.ofService(flight.bindService(), buffers);
+    }
+
+    /**
+     * Returns the Netty allocator, for any channel on Netty 4.1 or 4.2. Its direct buffers are the network allocator's
+     * memory, and a refusal is Arrow's {@code OutOfMemoryException}. Its heap buffers are Netty's own.
+     */
+    public ByteBufAllocator byteBufAllocator() {
+        return buffers;
+    }
+}

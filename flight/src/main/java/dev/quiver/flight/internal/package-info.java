@@ -1,0 +1,5 @@
+/** Public for the agent alone. */
+@NullMarked
+package dev.quiver.flight.internal;
+
+import org.jspecify.annotations.NullMarked;
