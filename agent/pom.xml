@@ -87,6 +87,8 @@
           <archive>
             <manifestEntries>
               <Premain-Class>dev.quiver.agent.Agent</Premain-Class>
+              <Agent-Class>dev.quiver.agent.attach.Attach</Agent-Class>
+              <Can-Retransform-Classes>true</Can-Retransform-Classes>
             </manifestEntries>
           </archive>
         </configuration>

@@ -36,7 +36,7 @@ public final class Flights extends NoOpFlightProducer {
     private final BufferAllocator allocator;
     private final CountDownLatch flooded = new CountDownLatch(1);
 
-    private Flights(BufferAllocator allocator) {
+    Flights(BufferAllocator allocator) {
         this.allocator = allocator;
     }
 

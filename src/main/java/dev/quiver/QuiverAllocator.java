@@ -16,9 +16,11 @@ public final class QuiverAllocator extends RootAllocator {
                 .allocationManagerFactory(engine.factory())
                 .listener(engine.listener(listener))
                 .maxAllocation(maxAllocationBytes)
-                .roundingPolicy(engine.settings().exactRounding() ? bytes -> bytes : ArrowInternals.arrowRounding())
+                .roundingPolicy(engine.rounding(
+                        engine.settings().exactRounding() ? bytes -> bytes : ArrowInternals.arrowRounding()))
                 .build());
         this.engine = engine;
+        engine.rootCreated(this);
     }
 
     /** The allocator's name as its author spells it, such as {@code Arena}. */
@@ -48,7 +50,7 @@ public final class QuiverAllocator extends RootAllocator {
     @Override
     public synchronized void close() {
         try {
-            engine.rootClosing(this);
+            engine.closing(this);
             super.close();
         } finally {
             engine.close();

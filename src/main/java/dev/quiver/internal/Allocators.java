@@ -15,6 +15,10 @@ import org.jspecify.annotations.Nullable;
 public final class Allocators {
     public static final String NETTY = "Netty";
     public static final String UNSAFE = "Unsafe";
+    public static final String GUARD = "Guard";
+
+    /** The Arrow allocator that the agent makes for gRPC's buffers, and never closes. */
+    public static final String NETWORK = "quiver-grpc";
 
     private static final List<String> PRELOADED = List.of("jemalloc", "mimalloc", "tcmalloc");
 

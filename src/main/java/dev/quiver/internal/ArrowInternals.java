@@ -6,6 +6,8 @@ import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.List;
+import java.util.function.UnaryOperator;
+import org.apache.arrow.memory.AllocationListener;
 import org.apache.arrow.memory.AllocationManager;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
@@ -64,6 +66,16 @@ public final class ArrowInternals {
      */
     public static void alertAgent() {
         withoutDefaultLookup(ArrowInternals::defaultFactory);
+    }
+
+    /** For an allocator that is still being made, in an Arrow whose field the agent has made no longer final. */
+    public static void changeListener(BufferAllocator allocator, UnaryOperator<AllocationListener> change) {
+        setField(allocator, "listener", change.apply(allocator.getListener()));
+    }
+
+    /** Likewise. */
+    public static void changeRounding(BufferAllocator allocator, UnaryOperator<RoundingPolicy> change) {
+        setField(allocator, "roundingPolicy", change.apply(allocator.getRoundingPolicy()));
     }
 
     /** A plain root allocator on {@code factory}. */
@@ -162,6 +174,14 @@ public final class ArrowInternals {
 
     private static AllocationManager.Factory factoryOf(Class<?> manager) throws ReflectiveOperationException {
         return (AllocationManager.Factory) manager.getField("FACTORY").get(null);
+    }
+
+    private static void setField(BufferAllocator allocator, String name, Object value) {
+        try {
+            field(RootAllocator.class.getSuperclass(), name).set(allocator, value);
+        } catch (ReflectiveOperationException e) {
+            throw unsupported(e);
+        }
     }
 
     private static Field cachedFactory() throws NoSuchFieldException {

@@ -5,18 +5,26 @@ import dev.quiver.SettingsException;
 import dev.quiver.spi.Pool;
 import dev.quiver.spi.PoolExhaustedException;
 import dev.quiver.spi.PoolProvider;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.WeakHashMap;
 import java.util.function.UnaryOperator;
 import org.apache.arrow.memory.AllocationListener;
 import org.apache.arrow.memory.AllocationManager;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
+import org.apache.arrow.memory.rounding.RoundingPolicy;
 import org.jspecify.annotations.Nullable;
 
 /** Settings put to work: the pool, the factory that Arrow calls, and the tracer. */
 public final class Engine implements AutoCloseable {
+    /** The roots from {@code Quiver.builder()}. */
+    private static final Map<BufferAllocator, Engine> OF_ROOTS = Collections.synchronizedMap(new WeakHashMap<>());
+
+    private static volatile boolean anyTraces;
     private static volatile @Nullable Engine global;
     private static volatile @Nullable UnaryOperator<AllocationManager.Factory> decorator;
 
@@ -52,6 +60,9 @@ public final class Engine implements AutoCloseable {
             Notices.once("quiver.fast does nothing here: it is a setting of the whole JVM, and needs"
                     + " -javaagent:quiver-agent.jar. In code, use FastCompression, FastChannels and FastFlight.");
         }
+        if (!settings.trace().modes().isEmpty()) {
+            anyTraces = true;
+        }
         return new Engine(settings.check());
     }
 
@@ -67,6 +78,15 @@ public final class Engine implements AutoCloseable {
 
     public static Optional<Engine> globalIfOpen() {
         return Optional.ofNullable(global);
+    }
+
+    /** The engine that serves an allocator. */
+    public static Optional<Engine> of(BufferAllocator allocator) {
+        return Optional.ofNullable(OF_ROOTS.getOrDefault(allocator.getRoot(), global));
+    }
+
+    static boolean anyTraces() {
+        return anyTraces;
     }
 
     /** Decorates the factory of every later engine, so that the JUnit extension sees the allocators of a test. */
@@ -92,11 +112,30 @@ public final class Engine implements AutoCloseable {
         return tracer == null ? own : tracer.listener(own);
     }
 
-    /** Called before a root allocator closes. */
-    public void rootClosing(BufferAllocator root) {
-        if (tracer != null) {
-            tracer.rootClosing(root);
+    /** The policy for a root allocator that would have had {@code own}. */
+    public RoundingPolicy rounding(RoundingPolicy own) {
+        return tracer == null ? own : tracer.rounding(own);
+    }
+
+    public void rootCreated(BufferAllocator root) {
+        if (!equals(global)) {
+            OF_ROOTS.put(root, this);
         }
+        if (tracer != null) {
+            tracer.rootCreated(root);
+        }
+    }
+
+    /** Called before an allocator closes. */
+    public void closing(BufferAllocator allocator) {
+        if (tracer != null) {
+            tracer.closing(allocator);
+        }
+    }
+
+    @Nullable
+    Tracer tracer() {
+        return tracer;
     }
 
     /** False under Arrow's own managers. */
@@ -120,6 +159,7 @@ public final class Engine implements AutoCloseable {
 
     @Override
     public void close() {
+        OF_ROOTS.values().remove(this);
         try {
             if (tracer != null) {
                 tracer.close();

@@ -11,7 +11,7 @@ public enum Fill {
     /** Two patterns, so that a dump tells a read before any write from a read after the free. */
     private static final byte UNWRITTEN = (byte) 0xA5;
 
-    private static final byte FREED = (byte) 0xDE;
+    public static final byte FREED = (byte) 0xDE;
 
     public void afterAllocate(long address, long bytes) {
         if (this != NONE) {

@@ -11,6 +11,7 @@ import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.memory.ReferenceManager;
+import org.jspecify.annotations.Nullable;
 
 /** The one adapter from the pool contract to Arrow. */
 public final class PoolManager extends AllocationManager {
@@ -20,6 +21,7 @@ public final class PoolManager extends AllocationManager {
 
     private final long bytes;
     private Block block;
+    private @Nullable Object history;
 
     private PoolManager(BufferAllocator allocator, Block block, long bytes) {
         super(allocator);
@@ -44,6 +46,15 @@ public final class PoolManager extends AllocationManager {
     /** Lets a tracer put a block of its own around this one, before Arrow has the manager. */
     public void wrapBlock(UnaryOperator<Block> wrapper) {
         block = wrapper.apply(block);
+    }
+
+    /** What a tracer keeps of this buffer's references, so that it lives exactly as long. */
+    public @Nullable Object history() {
+        return history;
+    }
+
+    public void setHistory(Object history) {
+        this.history = history;
     }
 
     @Override

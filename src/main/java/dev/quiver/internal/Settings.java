@@ -76,7 +76,7 @@ public final class Settings implements PoolSettings {
         chunkBytes = values.powerOfTwo("chunk", 64 << 10, 1 << 30, 0);
         alignmentBytes = (int) values.powerOfTwo("alignment", 8, 4096, 64);
         fast = values.constants("fast", Fast.class);
-        trace = TraceSettings.of(values);
+        trace = TraceSettings.of(values, isGuard() && Boolean.getBoolean(AGENT_PROPERTY));
     }
 
     /** This JVM's properties and variables. */
@@ -142,6 +142,10 @@ public final class Settings implements PoolSettings {
     /** The name as typed, or as its author spells it after {@link #check()}; null where none was given. */
     public @Nullable String allocator() {
         return allocator;
+    }
+
+    public boolean isGuard() {
+        return Allocators.GUARD.equalsIgnoreCase(allocator);
     }
 
     /** The settings that were given, as system properties; the allocator's name is not among them. */

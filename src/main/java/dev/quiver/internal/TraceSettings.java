@@ -13,9 +13,16 @@ import java.util.Set;
  * @param stackCount how many allocations {@code stacks} prints a stack for
  * @param minBytes the smallest allocation that {@code stacks} prints
  * @param maxBytes the largest allocation that {@code stacks} prints
+ * @param implied whether these come with Guard, and nobody asked for them
  */
 public record TraceSettings(
-        Set<Mode> modes, Path directory, long sampleBytes, int stackCount, long minBytes, long maxBytes) {
+        Set<Mode> modes,
+        Path directory,
+        long sampleBytes,
+        int stackCount,
+        long minBytes,
+        long maxBytes,
+        boolean implied) {
     /** Enough to see a pattern repeat, and few enough to scroll through. */
     public static final int DEFAULT_STACK_COUNT = 10;
 
@@ -34,8 +41,10 @@ public record TraceSettings(
         JFR
     }
 
-    static TraceSettings of(Values values) {
-        Set<Mode> modes = values.constants("trace", Mode.class);
+    /** @param guarded whether Guard runs under the agent, where it traces every buffer for leaks unless told otherwise */
+    static TraceSettings of(Values values, boolean guarded) {
+        boolean implied = guarded && values.text("trace") == null;
+        Set<Mode> modes = implied ? Set.of(Mode.LEAKS) : values.constants("trace", Mode.class);
         long minBytes = values.bytes("trace.min", 0);
         long maxBytes = values.bytes("trace.max", Long.MAX_VALUE);
         if (maxBytes < minBytes) {
@@ -43,11 +52,12 @@ public record TraceSettings(
         }
         return new TraceSettings(
                 modes,
-                directory(values, !modes.isEmpty()),
-                values.is("trace.sample", "all") ? 0 : values.bytes("trace.sample", DEFAULT_SAMPLE_BYTES),
+                directory(values, !modes.isEmpty() && !implied),
+                values.is("trace.sample", "all") ? 0 : values.bytes("trace.sample", guarded ? 0 : DEFAULT_SAMPLE_BYTES),
                 stackCount(values),
                 minBytes,
-                maxBytes);
+                maxBytes,
+                implied);
     }
 
     private static int stackCount(Values values) {

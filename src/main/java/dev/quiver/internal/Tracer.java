@@ -4,6 +4,7 @@ import dev.quiver.spi.Pool;
 import org.apache.arrow.memory.AllocationListener;
 import org.apache.arrow.memory.AllocationManager;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.rounding.RoundingPolicy;
 import org.jspecify.annotations.Nullable;
 
 /** What the tracing module adds to an {@link Engine}. */
@@ -19,7 +20,16 @@ public interface Tracer extends AutoCloseable {
     /** The listener for a root allocator whose program gave {@code own}. */
     AllocationListener listener(AllocationListener own);
 
-    void rootClosing(BufferAllocator root);
+    /** The policy for a root allocator. */
+    RoundingPolicy rounding(RoundingPolicy own);
+
+    void rootCreated(BufferAllocator root);
+
+    /** Of a child, only the agent can tell. */
+    void closing(BufferAllocator allocator);
+
+    /** Tells of a buffer that no factory made, and returns what to run at its release. */
+    Runnable foreign(AllocationManager manager, BufferAllocator allocator);
 
     /** Writes what is due at the end. A second call does nothing. */
     @Override

@@ -1,5 +1,6 @@
 package dev.quiver.ipc;
 
+import dev.quiver.internal.ForeignMemory;
 import dev.quiver.internal.os.MappableFile;
 import dev.quiver.internal.os.MappableFile.Mapping;
 import dev.quiver.internal.os.Usage;
@@ -66,7 +67,7 @@ final class MappedSource implements Source {
         if (block == null) {
             block = file.mapBlank(MappingCost.LARGEST_COPY_BYTES);
         }
-        ArrowBuf body = block.lend(0, length, allocator);
+        ArrowBuf body = block.lend(0, length, allocator, ForeignMemory::opened);
         try {
             read(position, body, 0, length);
             return body;
@@ -88,7 +89,7 @@ final class MappedSource implements Source {
             window = mapping;
         }
         lentUpTo = position + length;
-        return mapping.lend(position, length, allocator);
+        return mapping.lend(position, length, allocator, ForeignMemory::opened);
     }
 
     private void dropWindow() {

@@ -22,7 +22,7 @@ public final class Agent {
         }
         access = new Access(instrumentation);
         access.openJdkSecrets(PayloadLoader.WITHOUT_ARROW.getUnnamedModule());
-        summary = new Summary(preflight);
+        summary = new Summary(preflight, instrumentation);
         fastPaths = new FastPaths(preflight);
         instrumentation.addTransformer(new ArrowTransformer(access, preflight, fastPaths));
     }

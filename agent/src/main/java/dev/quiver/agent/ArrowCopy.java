@@ -43,17 +43,13 @@ final class ArrowCopy {
         agent.summary.allocated(factory != null);
     }
 
-    void allocatorCreated(Object allocator) {
-        Bridge known = bridge;
-        if (known != null && factory != null) {
-            known.allocatorCreated(allocator);
+    void observe(Hook hook, Object value) {
+        if (hook == Hook.ALLOCATOR_CREATED && !value.getClass().getName().endsWith(".ChildAllocator")) {
+            agent.summary.rootCreated(value);
         }
-    }
-
-    void allocatorClosing(Object allocator) {
         Bridge known = bridge;
         if (known != null && factory != null) {
-            known.allocatorClosing(allocator);
+            known.observe(hook, value);
         }
     }
 

@@ -39,13 +39,22 @@ final class ArrowTransformer implements ClassFileTransformer {
         }
         // Before Arrow 0.14, the ledger was an inner class.
         if ((name.endsWith("/BufferLedger") || name.endsWith("$BufferLedger")) && mentions(bytes, "/ArrowBuf")) {
-            return Patch.apply(name, bytes, Hook.FIRST_BUFFER);
+            return preflight.isGuarding()
+                    ? Patch.apply(name, bytes, Hook.FIRST_BUFFER, Hook.ASSOCIATING, Hook.RETAINING, Hook.RELEASING)
+                    : Patch.apply(name, bytes, Hook.FIRST_BUFFER);
+        }
+        if (name.endsWith("/memory/ArrowBuf") && preflight.isGuarding()) {
+            return Patch.apply(name, bytes, Hook.REFUSING_USE);
+        }
+        if (name.endsWith("/memory/ForeignAllocationManager") && preflight.isTracing()) {
+            return Patch.apply(name, bytes, Hook.FOREIGN_CLOSED);
         }
         if (name.endsWith("/BaseAllocator") && mentions(bytes, "/ArrowBuf")) {
             preflight.arrowIsComing();
-            return preflight.isTracing()
-                    ? Patch.apply(name, bytes, Hook.ALLOCATOR_CREATED, Hook.ALLOCATOR_CLOSING)
-                    : null;
+            if (preflight.isTracing()) {
+                return Patch.apply(name, bytes, Hook.ALLOCATOR_CREATED, Hook.ALLOCATOR_CLOSING, Hook.FOREIGN_OPENED);
+            }
+            return Agent.running().summary.wantsRoots() ? Patch.apply(name, bytes, Hook.ALLOCATOR_CREATED) : null;
         }
         if (name.endsWith("/rounding/DefaultRoundingPolicy") && preflight.roundsExactly()) {
             return Patch.apply(name, bytes);

@@ -24,7 +24,6 @@ public interface Bridge {
 
     String describeStatistics();
 
-    void allocatorCreated(Object allocator);
-
-    void allocatorClosing(Object allocator);
+    /** For the hooks that return nothing. */
+    void observe(Hook hook, Object value);
 }

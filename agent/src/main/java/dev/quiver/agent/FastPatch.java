@@ -90,14 +90,7 @@ final class FastPatch extends ClassVisitor {
         private void replaceWork(FastHook hook, String method) {
             if (place(
                     hook, name.equals(method) && descriptor.matches("\\(L.*/BufferAllocator;(L.*/ArrowBuf;)\\)\\1"))) {
-                code.iconst(2);
-                code.newarray(OBJECT);
-                for (int index = 0; index < 2; index++) {
-                    code.dup();
-                    code.iconst(index);
-                    code.load(1 + index, OBJECT);
-                    code.astore(OBJECT);
-                }
+                HookCode.pair(code, () -> code.load(1, OBJECT), () -> code.load(2, OBJECT));
                 call(hook);
                 HookCode.returnUnlessNull(code, Type.getReturnType(descriptor));
             }

@@ -39,6 +39,11 @@ final class FastPaths {
                 arrow = found;
             }
         }
+        // From Arrow 20 on, its own writer calls native LZ4, straight between its buffers too.
+        if (hooks.contains(FastHook.COMPRESS)
+                && !ArrowTransformer.mentions(classFile, "/FramedLZ4CompressorOutputStream")) {
+            hooks.remove(FastHook.COMPRESS);
+        }
         boolean moved = hooks.contains(FastHook.CLIENT)
                 && name.endsWith("$Builder")
                 && ArrowTransformer.mentions(classFile, "/NettyClientBuilder");

@@ -12,7 +12,18 @@ public enum Hook implements BiFunction<Class<?>, Object, @Nullable Object> {
     DEFAULT_FACTORY,
     FIRST_BUFFER,
     ALLOCATOR_CREATED,
-    ALLOCATOR_CLOSING;
+    ALLOCATOR_CLOSING,
+    /** Given the buffer around imported or mapped memory. */
+    FOREIGN_OPENED,
+    /** Given its manager. */
+    FOREIGN_CLOSED,
+    /** Given a ledger, before it gains a reference for its allocator. */
+    ASSOCIATING,
+    /** Given a ledger and a count. */
+    RETAINING,
+    RELEASING,
+    /** Given a buffer that is used after its release. */
+    REFUSING_USE;
 
     private static final ClassValue<ArrowCopy> COPIES = new ClassValue<>() {
         @Override
@@ -22,15 +33,14 @@ public enum Hook implements BiFunction<Class<?>, Object, @Nullable Object> {
     };
 
     @Override
-    public @Nullable Object apply(Class<?> manager, Object allocator) {
+    public @Nullable Object apply(Class<?> manager, Object value) {
         ArrowCopy copy = COPIES.get(manager);
         switch (this) {
             case DEFAULT_FACTORY -> {
                 return copy.defaultFactory();
             }
             case FIRST_BUFFER -> copy.firstBuffer();
-            case ALLOCATOR_CREATED -> copy.allocatorCreated(allocator);
-            case ALLOCATOR_CLOSING -> copy.allocatorClosing(allocator);
+            default -> copy.observe(this, value);
         }
         return null;
     }

@@ -29,6 +29,18 @@ final class HookCode {
                 "java/util/function/BiFunction", "apply", "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;");
     }
 
+    /** Leaves an array of two objects on the stack. */
+    static void pair(InstructionAdapter code, Runnable loadFirst, Runnable loadSecond) {
+        code.iconst(2);
+        code.newarray(InstructionAdapter.OBJECT_TYPE);
+        for (int index = 0; index < 2; index++) {
+            code.dup();
+            code.iconst(index);
+            (index == 0 ? loadFirst : loadSecond).run();
+            code.astore(InstructionAdapter.OBJECT_TYPE);
+        }
+    }
+
     /** For the start of a method. Computing frames would load classes, so the branch brings its own. */
     static void returnUnlessNull(InstructionAdapter code, Type result) {
         Label original = new Label();

@@ -14,11 +14,11 @@ import org.objectweb.asm.Type;
 import org.objectweb.asm.commons.InstructionAdapter;
 
 /**
- * Inserts calls of {@link Hook}s into one Arrow class. None of them lies on the path of an allocation. It also makes
+ * Inserts calls of {@link Hook}s into one Arrow class. Only Guard's lie on the path of an allocation. It also makes
  * the fields that Quiver sets no longer final, since JDK 26 warns of setting those.
  */
 final class Patch extends ClassVisitor {
-    private static final Set<String> FIELDS_TO_SET = Set.of("listener", "chunkSize");
+    private static final Set<String> FIELDS_TO_SET = Set.of("listener", "roundingPolicy", "chunkSize");
 
     private final String memoryPackage;
     private final List<Hook> wanted;
@@ -77,6 +77,12 @@ final class Patch extends ClassVisitor {
             case "<clinit>" -> Hook.FIRST_BUFFER;
             case "<init>" -> Hook.ALLOCATOR_CREATED;
             case "close" -> Hook.ALLOCATOR_CLOSING;
+            case "wrapForeignAllocation" -> Hook.FOREIGN_OPENED;
+            case "release0" -> Hook.FOREIGN_CLOSED;
+            case "increment" -> Hook.ASSOCIATING;
+            case "retain" -> descriptor.equals("(I)V") ? Hook.RETAINING : null;
+            case "release" -> descriptor.equals("(I)Z") ? Hook.RELEASING : null;
+            case "ensureAccessible" -> Hook.REFUSING_USE;
             default -> null;
         };
     }
@@ -98,30 +104,49 @@ final class Patch extends ClassVisitor {
         @Override
         public void visitCode() {
             super.visitCode();
-            if (hook == Hook.DEFAULT_FACTORY) {
-                callHook();
-                HookCode.returnUnlessNull(code, Type.getObjectType(factory()));
-            } else if (hook != Hook.ALLOCATOR_CREATED) {
-                callHook();
-                code.pop();
+            switch (hook) {
+                case DEFAULT_FACTORY -> {
+                    code.aconst(null);
+                    call();
+                    HookCode.returnUnlessNull(code, Type.getObjectType(factory()));
+                }
+                case FIRST_BUFFER -> tell(() -> code.aconst(null));
+                case ALLOCATOR_CLOSING, FOREIGN_CLOSED, ASSOCIATING -> tell(this::loadThis);
+                case RETAINING, RELEASING -> tell(() -> HookCode.pair(code, this::loadThis, this::loadCount));
+                default -> {
+                    // Its place is further on.
+                }
             }
         }
 
         @Override
         public void visitInsn(int opcode) {
             if (opcode == Opcodes.RETURN && hook == Hook.ALLOCATOR_CREATED) {
-                callHook();
-                code.pop();
+                tell(this::loadThis);
+            } else if (opcode == Opcodes.ARETURN && hook == Hook.FOREIGN_OPENED) {
+                tell(code::dup);
+            } else if (opcode == Opcodes.ATHROW && hook == Hook.REFUSING_USE) {
+                tell(this::loadThis);
             }
             super.visitInsn(opcode);
         }
 
-        private void callHook() {
-            if (hook == Hook.ALLOCATOR_CREATED || hook == Hook.ALLOCATOR_CLOSING) {
-                code.load(0, InstructionAdapter.OBJECT_TYPE);
-            } else {
-                code.aconst(null);
-            }
+        private void loadThis() {
+            code.load(0, InstructionAdapter.OBJECT_TYPE);
+        }
+
+        private void loadCount() {
+            code.load(1, Type.INT_TYPE);
+            code.invokestatic("java/lang/Integer", "valueOf", "(I)Ljava/lang/Integer;", false);
+        }
+
+        private void tell(Runnable loadValue) {
+            loadValue.run();
+            call();
+            code.pop();
+        }
+
+        private void call() {
             HookCode.call(code, hook, Type.getObjectType(memoryPackage + "/AllocationManager"));
         }
     }

@@ -11,6 +11,9 @@ public interface Preflight {
     boolean isTracing();
 
     /** Likewise. */
+    boolean isGuarding();
+
+    /** Likewise. */
     boolean roundsExactly();
 
     /** Likewise: the names of the fast paths that are asked for. */
@@ -20,4 +23,6 @@ public interface Preflight {
     void arrowIsComing();
 
     long peakResidentBytes();
+
+    String formatBytes(long bytes);
 }

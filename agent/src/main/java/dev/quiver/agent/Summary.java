@@ -3,20 +3,27 @@ package dev.quiver.agent;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 
+import dev.quiver.agent.attach.Attach;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.lang.instrument.Instrumentation;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.WeakHashMap;
 
 /** What this JVM did with Arrow: printed for {@code quiver run}, and written to a file for {@code quiver compare}. */
 final class Summary {
     private final Preflight preflight;
+    private final Instrumentation instrumentation;
+    private final Set<Object> roots = Collections.newSetFromMap(new WeakHashMap<>());
     private final List<Bridge> pools = new ArrayList<>();
     private final Set<Path> logs = new LinkedHashSet<>();
     private final List<Path> reports = new ArrayList<>();
@@ -25,7 +32,8 @@ final class Summary {
     private boolean allocated;
     private boolean bypassed;
 
-    Summary(Preflight preflight) {
+    Summary(Preflight preflight, Instrumentation instrumentation) {
+        this.instrumentation = instrumentation;
         this.preflight = preflight;
     }
 
@@ -52,6 +60,15 @@ final class Summary {
         writeReports();
     }
 
+    /** Whether there will be statistics, whose breakdown needs the root allocators. */
+    synchronized boolean wantsRoots() {
+        return print || !logs.isEmpty();
+    }
+
+    synchronized void rootCreated(Object root) {
+        roots.add(root);
+    }
+
     synchronized void started(Bridge pool) {
         pools.add(pool);
     }
@@ -71,12 +88,13 @@ final class Summary {
 
     private synchronized void exit() {
         writeReports();
+        List<String> statistics = wantsRoots() ? statistics() : List.of();
         if (print) {
-            statistics().forEach(Console::say);
+            statistics.forEach(Console::say);
         }
         for (Path log : logs) {
             try {
-                Files.write(log, statistics(), CREATE, APPEND);
+                Files.write(log, statistics, CREATE, APPEND);
             } catch (IOException e) {
                 Console.say("cannot write the statistics to " + log + ": " + e);
             }
@@ -95,7 +113,24 @@ final class Summary {
         for (Bridge pool : pools) {
             lines.add(pool.allocator() + " statistics of " + process + ": " + pool.describeStatistics());
         }
+        breakdown(process).ifPresent(lines::add);
         return lines;
+    }
+
+    private Optional<String> breakdown(String process) {
+        try {
+            List<String> parts = new ArrayList<>();
+            Attach.breakdown(instrumentation, List.copyOf(roots))
+                    .forEach((part, bytes) ->
+                            parts.add(part + " " + (bytes < 0 ? "-" : "") + preflight.formatBytes(Math.abs(bytes))));
+            return parts.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(
+                            "memory of " + process + " at exit, " + parts.remove(0) + ": " + String.join(", ", parts));
+        } catch (IOException | ReflectiveOperationException e) {
+            return Optional.of("the memory of " + process + " cannot be broken down: "
+                    + (e.getCause() == null ? e : e.getCause()));
+        }
     }
 
     private void writeReports() {

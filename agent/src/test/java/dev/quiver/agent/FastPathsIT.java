@@ -141,7 +141,7 @@ class FastPathsIT {
                 .filteredOn(line -> line.contains(SLOW))
                 .hasSize(1);
         Jvm fast = run(jars, allocator + ":fast=lz4", "-verbose:class", "program.Copier", "copy", LINKED, byFast);
-        assertThat(fast.printed("lz4.FrameEncoder", "lz4.LoaderCodec").out())
+        assertThat(fast.printed("lz4.LoaderCodec").out())
                 .contains(stock.out().lines().toList());
         assertThat(fast.err()).contains("fast paths: lz4").doesNotContain(SLOW);
         assertThat(run(jars, allocator, "program.Copier", "read", byFast).out()).isEqualTo(stock.out());

@@ -3,6 +3,7 @@ package dev.quiver.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.quiver.SettingsException;
+import dev.quiver.bench.command.AttachCommand;
 import dev.quiver.bench.command.CompareCommand;
 import dev.quiver.bench.command.InspectCommand;
 import dev.quiver.bench.command.JmhCommand;
@@ -40,6 +41,7 @@ import picocli.CommandLine.ParameterException;
             SweepCommand.class,
             InspectCommand.class,
             RunCommand.class,
+            AttachCommand.class,
             ReplayCommand.class,
             StudyCommand.class,
             ReportCommand.class,

@@ -18,7 +18,7 @@ class ConformanceTest {
     @Test
     void theseAreAllTheAllocators() {
         assertThat(Quiver.allocators())
-                .containsExactly("Netty", "Unsafe", "NettyPooled", "NettyAdaptive", "Direct", "Mmap", "Arena");
+                .containsExactly("Netty", "Unsafe", "NettyPooled", "NettyAdaptive", "Direct", "Mmap", "Arena", "Guard");
     }
 
     @Nested
@@ -74,6 +74,13 @@ class ConformanceTest {
     class ArenaUntouchedInSmallPages extends Suite {
         ArenaUntouchedInSmallPages() {
             super("Arena:pages=small:pretouch=false", ALL);
+        }
+    }
+
+    @Nested
+    class Guard extends Suite {
+        Guard() {
+            super("Guard", ALL);
         }
     }
 

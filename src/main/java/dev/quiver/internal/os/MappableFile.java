@@ -8,6 +8,7 @@ import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.ForeignAllocation;
@@ -109,15 +110,19 @@ public final class MappableFile implements AutoCloseable {
             return references.get() > 1;
         }
 
-        /** Returns a range of the file as a buffer that {@code allocator} accounts for. */
-        public ArrowBuf lend(long position, long length, BufferAllocator allocator) {
+        /** Returns a range of the file as a buffer that {@code allocator} accounts for. The observer is shown it, and says what to run at its release. */
+        public ArrowBuf lend(
+                long position, long length, BufferAllocator allocator, Function<ArrowBuf, Runnable> observer) {
             Loan loan = new Loan(length, address + position - start);
+            ArrowBuf buffer;
             try {
-                return allocator.wrapForeignAllocation(loan);
+                buffer = allocator.wrapForeignAllocation(loan);
             } catch (Throwable e) {
                 loan.release0();
                 throw e;
             }
+            loan.observed = observer.apply(buffer);
+            return buffer;
         }
 
         /** Gives up the maker's reference. */
@@ -131,6 +136,8 @@ public final class MappableFile implements AutoCloseable {
             /** Arrow releases a loan that it fails to wrap after some failures and not after others. */
             private final AtomicBoolean returned = new AtomicBoolean();
 
+            private Runnable observed = () -> {};
+
             Loan(long length, long address) {
                 super(length, address);
                 references.incrementAndGet();
@@ -139,6 +146,7 @@ public final class MappableFile implements AutoCloseable {
             @Override
             protected void release0() {
                 if (!returned.getAndSet(true)) {
+                    observed.run();
                     release();
                 }
             }

@@ -5,6 +5,7 @@ import static dev.quiver.tracing.Fixtures.onThread;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.quiver.Quiver;
+import dev.quiver.internal.os.RawMemory;
 import dev.quiver.tracing.junit.LeakCheck;
 import java.lang.reflect.Method;
 import java.util.List;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.junit.platform.engine.TestExecutionResult;
@@ -93,6 +95,39 @@ class LeakCheckTest {
             onThread("worker", () -> allocator.buffer(64));
             leakingLine = lineAbove();
         }
+    }
+
+    static class Guarded {
+        @RegisterExtension
+        static final LeakCheck CHECK = LeakCheck.guarded();
+
+        @Test
+        void writesLate(BufferAllocator allocator) {
+            ArrowBuf buffer = allocator.buffer(64);
+            buffer.close();
+            leakingLine = lineAbove();
+            RawMemory.putLong(buffer.memoryAddress(), 1);
+        }
+
+        @Test
+        void writesInTime(BufferAllocator allocator) {
+            try (ArrowBuf buffer = allocator.buffer(64)) {
+                RawMemory.putLong(buffer.memoryAddress() + 56, 1);
+            }
+        }
+    }
+
+    @Test
+    void aFindingOfGuardFailsItsTestAndNoOther() {
+        EngineExecutionResults results = EngineTestKit.engine("junit-jupiter")
+                .selectors(DiscoverySelectors.selectClass(Guarded.class))
+                .execute();
+
+        assertThat(results.testEvents().succeeded().count()).isEqualTo(1);
+        assertThat(results.testEvents().failed().list())
+                .singleElement()
+                .asString()
+                .contains("writesLate", "Guard found a write after close", leakingLine);
     }
 
     @ParameterizedTest

@@ -12,6 +12,8 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.quiver.Quiver;
 import dev.quiver.SettingsException;
+import dev.quiver.ipc.ArrowFiles;
+import dev.quiver.tracing.internal.file.TraceReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,9 +26,14 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.ForeignAllocation;
+import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.util.AutoCloseables;
 import org.apache.arrow.vector.IntVector;
+import org.apache.arrow.vector.ipc.ArrowReader;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -63,6 +70,52 @@ class LeaksTest {
         assertThat(report.lines().toList().get(2)).endsWith(line);
         assertThat(report).contains("sampling missed nothing").doesNotContain("512");
         assertThat(stderr.text()).contains(report);
+    }
+
+    @Test
+    void importedMemoryIsNotBlamedOnSamplingWithoutTheAgent() {
+        try (BufferAllocator root = traced("Arena", "leaks", folder).build()) {
+            for (int small = 0; small < 5000; small++) {
+                root.buffer(64).close();
+            }
+            ArrowBuf imported = root.wrapForeignAllocation(new ForeignAllocation(300 * MIB, 4096) {
+                @Override
+                protected void release0() {}
+            });
+            assertThat(Tracing.leakReport(root)).contains("imported memory").doesNotContain("Sampling");
+            imported.close();
+        }
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void aMappedBatchIsListedProfiledAndNotedInTheTrace() throws IOException {
+        try (BufferAllocator root =
+                        traced("Arena", "leaks,profile,record", folder).build();
+                ArrowReader reader = ArrowFiles.map(Path.of("../src/test/resources/everyday/plain.arrow"), root)) {
+            reader.loadNextBatch();
+            String line = lineAbove();
+            assertThat(Tracing.leakReport(root)).contains("in 1 mapped buffer", line, "That is all the open memory");
+        }
+        assertThat(Files.readString(onlyFile(folder, "-peak.collapsed"))).contains(";[mapped] ");
+        try (TraceReader trace = TraceReader.open(onlyFile(folder, ".qtrace"))) {
+            while (trace.next()) {
+                assertThat(trace.sizeBytes()).isPositive();
+            }
+            assertThat(trace.foreignPeakBytes()).isPositive();
+        }
+    }
+
+    @Test
+    void aRefusalNamesTheAllocatorAndItsHolders() {
+        try (BufferAllocator root = traced("Netty", "leaks", folder).build();
+                BufferAllocator child = root.newChildAllocator("small", 0, MIB)) {
+            ArrowBuf hog = child.buffer(MIB);
+            String line = lineAbove();
+            assertThatExceptionOfType(OutOfMemoryException.class).isThrownBy(() -> child.buffer(8));
+            assertThat(stderr.text()).contains("the allocator \"small\", whose limit is 1 MiB, refused 8 bytes", line);
+            hog.close();
+        }
     }
 
     @Test

@@ -4,6 +4,7 @@ import dev.quiver.SettingsException;
 import dev.quiver.agent.Preflight;
 import dev.quiver.internal.Allocators;
 import dev.quiver.internal.Settings;
+import dev.quiver.internal.Units;
 import dev.quiver.internal.os.Libc;
 import dev.quiver.internal.os.ProcFiles;
 import java.util.List;
@@ -22,6 +23,11 @@ public final class CorePreflight implements Preflight {
     @Override
     public boolean isTracing() {
         return !settingsNow().trace().modes().isEmpty();
+    }
+
+    @Override
+    public boolean isGuarding() {
+        return settingsNow().isGuard();
     }
 
     @Override
@@ -49,6 +55,11 @@ public final class CorePreflight implements Preflight {
     @Override
     public long peakResidentBytes() {
         return ProcFiles.peakResidentBytes();
+    }
+
+    @Override
+    public String formatBytes(long bytes) {
+        return Units.formatBytes(bytes);
     }
 
     private static Settings settingsNow() {

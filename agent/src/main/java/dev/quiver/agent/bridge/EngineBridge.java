@@ -4,12 +4,11 @@ import static dev.quiver.internal.Units.formatBytes;
 
 import dev.quiver.PoolStatistics;
 import dev.quiver.Quiver;
-import dev.quiver.QuiverAllocator;
 import dev.quiver.agent.Bridge;
+import dev.quiver.agent.Hook;
 import dev.quiver.internal.Engine;
 import dev.quiver.internal.Settings;
 import dev.quiver.internal.os.ProcFiles;
-import java.lang.reflect.Field;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TreeMap;
@@ -17,9 +16,8 @@ import java.util.function.Supplier;
 import org.apache.arrow.memory.AllocationManager;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.memory.RootAllocator;
 
-/** Does for an unchanged program what {@link Quiver#install()} does, and attaches the tracer to its allocators. */
+/** Does for an unchanged program what {@link Quiver#install()} does. */
 public final class EngineBridge implements Bridge {
     @Override
     public Module coreModule() {
@@ -96,30 +94,7 @@ public final class EngineBridge implements Bridge {
     }
 
     @Override
-    public void allocatorCreated(Object created) {
-        BufferAllocator allocator = (BufferAllocator) created;
-        BufferAllocator parent = allocator.getParentAllocator();
-        boolean inheritsTracer = parent != null && parent.getListener() == allocator.getListener();
-        if (inheritsTracer || hasOwnTracer(allocator)) {
-            return;
-        }
-        try {
-            Field listener = RootAllocator.class.getSuperclass().getDeclaredField("listener");
-            listener.setAccessible(true);
-            listener.set(allocator, Engine.global().listener(allocator.getListener()));
-        } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException("quiver.trace needs Arrow 15 to 20, and this Arrow differs: " + e, e);
-        }
-    }
-
-    @Override
-    public void allocatorClosing(Object closing) {
-        if (closing instanceof RootAllocator root && !hasOwnTracer(root)) {
-            Engine.global().rootClosing(root);
-        }
-    }
-
-    private static boolean hasOwnTracer(BufferAllocator allocator) {
-        return allocator.getRoot() instanceof QuiverAllocator;
+    public void observe(Hook hook, Object value) {
+        Observations.pass(hook, value);
     }
 }

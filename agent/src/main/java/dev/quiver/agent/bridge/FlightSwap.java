@@ -5,6 +5,7 @@ import dev.quiver.agent.Swap;
 import dev.quiver.flight.internal.ArrowByteBufAllocator;
 import dev.quiver.flight.internal.Marshallers;
 import dev.quiver.flight.internal.Transport;
+import dev.quiver.internal.Allocators;
 import io.grpc.MethodDescriptor.Marshaller;
 import io.grpc.netty.NettyChannelBuilder;
 import io.grpc.netty.NettyServerBuilder;
@@ -17,7 +18,7 @@ import org.apache.arrow.memory.RootAllocator;
 public final class FlightSwap implements Swap {
     /** A root of its own, never closed: gRPC holds buffers for longer than the program's allocators live. */
     private final ArrowByteBufAllocator buffers =
-            new ArrowByteBufAllocator(new RootAllocator().newChildAllocator("grpc", 0, Long.MAX_VALUE));
+            new ArrowByteBufAllocator(new RootAllocator().newChildAllocator(Allocators.NETWORK, 0, Long.MAX_VALUE));
 
     @Override
     public List<Class<?>> classesToOpen() {

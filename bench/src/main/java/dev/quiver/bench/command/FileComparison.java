@@ -25,8 +25,11 @@ final class FileComparison {
     private static final Effort FULL = Effort.of(4, 400, 3, 200).warmingUpTo(4000);
     private static final Effort QUICK = Effort.of(1, 100, 3, 80).warmingUpTo(400);
 
-    /** Where forks are slow, or there are several jobs. */
-    private static final Effort SPARING = Effort.of(3, 400, 2, 250).warmingUpTo(4000);
+    /** Where forks are slow. */
+    private static final Effort SLOW = Effort.of(3, 400, 2, 250).warmingUpTo(4000);
+
+    /** Where there are several jobs, all of which are to end in about ten minutes. */
+    private static final Effort SEVERAL = SLOW.warmingUpTo(1900);
 
     /** As many forks as end within 30 s. */
     private static final int QUICK_FORKS_IN_ALL = 12;
@@ -55,7 +58,7 @@ final class FileComparison {
                     Math.min(FULL.forks(), QUICK_FORKS_IN_ALL / grid.points().size());
             Effort quick = QUICK.withForks(sparing || forks < FEWEST_USEFUL_FORKS ? 1 : forks);
             Function<Point, Effort> effort = point -> request.effort(
-                    Jobs.at(point).effort(sparing ? SPARING : FULL),
+                    Jobs.at(point).effort(jobs.size() > 1 ? SEVERAL : sparing ? SLOW : FULL),
                     Jobs.at(point).effort(quick));
             Results results = comparison.inTurn(
                     grid,

@@ -51,6 +51,7 @@ final class ReplayReport {
             throws IOException {
         Report.Builder report = Report.builder("replay", "Replay of " + trace.getFileName())
                 .input("file", trace.toString())
+                .input("leftOutBytes", whole.foreignPeakBytes())
                 .input("events", whole.events())
                 .input("replayedEvents", played.events())
                 .input("allocations", whole.allocations())
@@ -136,7 +137,7 @@ final class ReplayReport {
         long limitMib = Units.roundUp((long) (neededBytes * ROOM_FACTOR), LIMIT_STEP_BYTES) >> 20;
         report.conclude(
                 Advice.name(row) + " fits these events in " + row.text(LIMIT_SETTING) + "; " + limitMib
-                        + "m leaves room for runs that differ. The limit covers only what Arrow allocates: memory that the program imports or maps is not in a trace, and comes on top.");
+                        + "m leaves room for runs that differ. The limit covers only what Arrow allocates: memory that the program imports or maps comes on top.");
         if (played.events() < whole.events()) {
             report.conclude(String.format(
                     Locale.ROOT,
@@ -166,6 +167,14 @@ final class ReplayReport {
             report.note("The program left " + Units.formatBytes(whole.openAtEndBytes())
                     + " open. Run it with --trace leaks to see where.");
         }
+        report.note(
+                whole.foreignPeakBytes() > 0
+                        ? "Left out: " + Units.formatBytes(whole.foreignPeakBytes())
+                                + " of imported or mapped memory at its peak," + " beside "
+                                + Units.formatBytes(whole.peakLiveBytes())
+                                + " allocated. No allocator serves or limits that."
+                        : "The trace tells of no imported or mapped memory. One from release 0.1.0 never does, and one"
+                                + " made without the agent does not see imports.");
         if (whole.threads() > Relay.MAX_THREADS) {
             report.note("The trace has more than " + Relay.MAX_THREADS + " threads; the later ones shared those.");
         }

@@ -28,6 +28,7 @@ import dev.quiver.bench.report.Row;
 import dev.quiver.bench.report.Unit;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -166,7 +167,9 @@ public final class Comparison implements AutoCloseable {
         for (Point setting : original.isEmpty() ? settings(grid) : List.<Point>of()) {
             new Workload(setting).shape().requireRoom(new Workload(setting));
         }
-        rounds.expect(forks(grid, effort));
+        for (Point point : grid.points()) {
+            rounds.expect(effort.apply(point).forks(), forkSeconds(setting(point), effort.apply(point)));
+        }
     }
 
     /** Makes the data of a part of the grid. */
@@ -263,18 +266,18 @@ public final class Comparison implements AutoCloseable {
     }
 
     private void forecast(Grid grid, Function<Point, Effort> effort) {
-        double seconds = 0;
-        for (Point setting : settings(grid)) {
-            Effort each = effort.apply(setting);
-            double unsteadySeconds = isSlow(setting) ? each.longestWarmup().toMillis() / 2e3 : 0;
-            long rows = grid.points().stream()
-                    .filter(point -> setting(point).equals(setting))
-                    .count();
-            seconds += rows * (each.seconds() + each.forks() * (COLD_SECONDS + unsteadySeconds));
-        }
+        double seconds = grid.points().stream()
+                .mapToDouble(point -> effort.apply(point).forks() * forkSeconds(setting(point), effort.apply(point)))
+                .sum();
         int settings = settings(grid).size();
         Progress.say("Measuring " + grid.points().size() + " rows" + (settings > 1 ? " at " + settings + " points" : "")
                 + ". Estimate: " + Progress.about(seconds) + ". Ctrl-C keeps what has finished.");
+    }
+
+    /** A slow job mostly takes all of its warm-up. */
+    private double forkSeconds(Point setting, Effort effort) {
+        Duration unsteady = isSlow(setting) ? effort.longestWarmup().minus(effort.warmup()) : Duration.ZERO;
+        return effort.withForks(1).seconds() + COLD_SECONDS + unsteady.toMillis() / 1e3;
     }
 
     private Contest contest(Point point) {

@@ -56,7 +56,8 @@ public final class Cleanup {
         return SHUTDOWN.await(wait.toMillis(), TimeUnit.MILLISECONDS);
     }
 
-    static void expectResults() {
+    /** Has the hook wait a little, after Ctrl-C, for the command to print what it has. */
+    public static void expectResults() {
         install();
         resultsExpected = true;
     }

@@ -60,11 +60,13 @@ public record Contender(String base, String settings) {
                 : new Contender(name.substring(0, colon).strip(), name.substring(colon));
     }
 
-    /** Every allocator that can run here, the baselines first. */
+    /** Every allocator that can run here, the baselines first, but for Guard, which is not meant to be fast. */
     public static List<String> names() {
         Stream<String> peers =
                 Peer.LIBRARIES.stream().filter(peer -> peer.missing().isEmpty()).map(Peer::label);
-        return withTuned(Stream.concat(Quiver.allocators().stream(), peers).toList());
+        return withTuned(Stream.concat(Quiver.allocators().stream(), peers)
+                .filter(name -> !name.equals(Allocators.GUARD))
+                .toList());
     }
 
     /** The names, with Arena on its fast paths after Arena. */
@@ -92,6 +94,7 @@ public record Contender(String base, String settings) {
         Contender typed = of(name);
         Set<String> known = new LinkedHashSet<>(names());
         Stream.of(Peer.values()).flatMap(Peer::rows).forEach(known::add);
+        known.add(Allocators.GUARD);
         known.addAll(extras);
         String base = known.stream()
                 .filter(typed.base::equalsIgnoreCase)

@@ -1,6 +1,10 @@
 package dev.quiver.bench.measure;
 
 import dev.quiver.bench.report.Text;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.Objects;
 
 /** Progress on stderr: one line that is redrawn on a terminal, and a line per step in a log. */
 public final class Progress implements AutoCloseable {
@@ -16,8 +20,14 @@ public final class Progress implements AutoCloseable {
     private int total;
     private int done;
 
-    void expect(int forks) {
+    /** What the forks to come are expected to take, in turn, in any unit. */
+    private final Deque<Double> weights = new ArrayDeque<>();
+
+    private double doneWeight;
+
+    void expect(int forks, double weight) {
         total += forks;
+        weights.addAll(Collections.nCopies(forks, weight));
     }
 
     /** Says something that is not a result. */
@@ -33,8 +43,10 @@ public final class Progress implements AutoCloseable {
     void step(String what) {
         startNanos = done == 0 ? System.nanoTime() : startNanos;
         double elapsedSeconds = (System.nanoTime() - startNanos) / 1e9;
-        String left = done == 0 ? "" : ", " + about(elapsedSeconds / done * (total - done)) + " left";
+        double leftWeight = weights.stream().mapToDouble(Double::doubleValue).sum();
+        String left = done == 0 ? "" : ", " + about(elapsedSeconds / doneWeight * leftWeight) + " left";
         done++;
+        doneWeight += Objects.requireNonNullElse(weights.poll(), 1.0);
         show("[" + done + "/" + total + left + "] " + what);
     }
 
@@ -49,6 +61,7 @@ public final class Progress implements AutoCloseable {
 
     void skip() {
         total--;
+        weights.poll();
     }
 
     @Override

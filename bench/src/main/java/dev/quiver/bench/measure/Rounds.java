@@ -35,7 +35,12 @@ public final class Rounds implements AutoCloseable {
 
     /** Announces the forks of the calls to come, for the progress line. */
     public Rounds expect(int forks) {
-        progress.expect(forks);
+        return expect(forks, 1);
+    }
+
+    /** For forks that differ in length, in the order in which they will run. */
+    public Rounds expect(int forks, double secondsEach) {
+        progress.expect(forks, secondsEach);
         Cleanup.expectResults();
         return this;
     }

@@ -2,6 +2,7 @@ package dev.quiver.bench.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.quiver.tracing.internal.FlameGraph;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -10,6 +11,7 @@ import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -48,9 +50,10 @@ public final class Html {
                 "conclusion", each("p", report.conclusion()),
                 "tables",
                         report.allTables().stream()
-                                .filter(Table::shown)
-                                .map(Html::table)
-                                .collect(Collectors.joining()),
+                                        .filter(Table::shown)
+                                        .map(Html::table)
+                                        .collect(Collectors.joining())
+                                + flameGraph(report),
                 "notes", each("li", report.notes()),
                 "input", facts(report.input()),
                 "environment", facts(report.environment()),
@@ -64,6 +67,24 @@ public final class Html {
         // One pass, so that a slot's name in a user's text is not filled in turn.
         return SLOT.matcher(resource("page.html"))
                 .replaceAll(slot -> Matcher.quoteReplacement(Objects.requireNonNull(slots.get(slot.group(1)))));
+    }
+
+    /** A page within the page, so that the two share no styles or names. */
+    private static String flameGraph(Report report) throws IOException {
+        List<Row> stacks = report.tables().stream()
+                .filter(table -> table.name().equals(Table.STACKS))
+                .flatMap(table -> table.rows().stream())
+                .toList();
+        if (stacks.isEmpty()) {
+            return "";
+        }
+        Map<String, Map<String, Long>> views = Map.of("live", new TreeMap<>(), "allocated", new TreeMap<>());
+        views.forEach((view, bytes) -> stacks.stream()
+                .filter(row -> row.number(view + "Bytes") > 0)
+                .forEach(row -> bytes.merge(row.text("stack"), (long) row.number(view + "Bytes"), Long::sum)));
+        String page = FlameGraph.page("Allocated while watched.", stacks.get(0).text("arrowPackage"), views, "live");
+        return "<iframe title=\"Flame graph\" sandbox=\"allow-scripts\" srcdoc=\""
+                + page.replace("&", "&amp;").replace("\"", "&quot;").replace("<", "&lt;") + "\"></iframe>\n";
     }
 
     private static String table(Table table) {
@@ -103,7 +124,7 @@ public final class Html {
         return "<" + tag + attributes + ">" + escape(text) + "</" + tag + ">";
     }
 
-    /** Enough for the content of an element; users' text is never put in an attribute. */
+    /** Enough for the content of an element. */
     private static String escape(String text) {
         return Text.printable(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;");
     }

@@ -18,6 +18,9 @@ public record Table(String name, String title, List<Column> columns, List<Row> r
     /** The name of a table that sums the results up, and that a terminal shows in their place. */
     public static final String MATRIX = "matrix";
 
+    /** The name of a table of collapsed stacks, which a page draws as a flame graph. */
+    public static final String STACKS = "stacks";
+
     public Table {
         Objects.requireNonNull(name, "name");
         Objects.requireNonNull(title, "title");

@@ -86,7 +86,11 @@ final class FootprintStudy extends Study {
                 .by(
                         Contender.KNOB,
                         request.allocators(
-                                request.choose(Quiver.allocators(), List.of(Allocators.NETTY, Contender.ARENA)),
+                                request.choose(
+                                        Quiver.allocators().stream()
+                                                .filter(Contender.names()::contains)
+                                                .toList(),
+                                        List.of(Allocators.NETTY, Contender.ARENA)),
                                 List.of()));
         Results results = grid.measure(
                 report,

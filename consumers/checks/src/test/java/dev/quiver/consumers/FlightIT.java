@@ -1,5 +1,8 @@
 package dev.quiver.consumers;
 
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
@@ -37,6 +40,14 @@ class FlightIT {
                 .isEqualTo(run("NativeRoundTrip", Ran.STOCK_FLAGS).out())
                 .contains(DIGEST);
         Ran.assertArenaServedWithoutLeak(arena.err(), 1, BATCHES);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"FlightRoundTrip", "NativeRoundTrip"})
+    void guardFindsNothing(String program) throws Exception {
+        Ran guard = run(program, Ran.agentFlags("statistics", "Guard:fast=all"));
+        assertThat(guard.out()).contains(DIGEST);
+        assertThat(guard.err()).contains("Guard statistics").doesNotContain("quiver: Guard: ", "quiver: leak");
     }
 
     private Ran run(String program, String flags) throws Exception {

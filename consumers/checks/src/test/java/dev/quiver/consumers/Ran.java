@@ -47,8 +47,12 @@ record Ran(String out, String err) {
     }
 
     static String arenaFlags(String agentOption) {
+        return agentFlags(agentOption, "Arena");
+    }
+
+    static String agentFlags(String agentOption, String allocator) {
         return "\"-javaagent:" + ROOT.resolve("agent/target/quiver-agent.jar") + "=" + agentOption
-                + "\" -Darrow.allocation.manager.type=Arena";
+                + "\" -Darrow.allocation.manager.type=" + allocator;
     }
 
     /** The classes and libraries of a sibling module. */

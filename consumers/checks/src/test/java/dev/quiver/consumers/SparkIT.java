@@ -1,5 +1,7 @@
 package dev.quiver.consumers;
 
+import java.util.stream.Stream;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
@@ -29,6 +31,19 @@ class SparkIT {
         assertThat(arena.err()).as("the driver has no agent").doesNotContain("quiver:");
         // The executors may outlive their driver by a moment, but not by the whole stock run.
         Ran.assertArenaServedWithoutLeak(Files.readString(statistics), 2, BATCHES);
+    }
+
+    @Test
+    void guardFindsNothing() throws Exception {
+        Ran guard = run(arenaHome, Ran.agentFlags("statistics", "Guard"));
+        assertThat(guard.out()).contains(BATCHES * ROWS / 2 + " rows");
+        StringBuilder said = new StringBuilder(guard.err());
+        try (Stream<Path> logs = Files.find(arenaHome, 5, (file, kind) -> file.endsWith("stderr"))) {
+            for (Path log : logs.toList()) {
+                said.append(Files.readString(log));
+            }
+        }
+        assertThat(said).contains("the Arrow allocator is Guard").doesNotContain("quiver: Guard: ", "quiver: leak");
     }
 
     private static Ran run(Path home, String executorFlags) throws Exception {

@@ -1,14 +1,24 @@
 package dev.quiver.tracing.internal;
 
+import static dev.quiver.internal.Words.size;
+
+import dev.quiver.internal.Settings;
+import dev.quiver.internal.Stack;
 import dev.quiver.internal.Units;
+import dev.quiver.internal.Words;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.arrow.memory.BufferAllocator;
 
@@ -20,10 +30,16 @@ final class LeakReport {
     /** A thread pool has too many names for one line. */
     private static final int PRINTED_NAMES = 4;
 
+    /** That many intervals of bytes pass with no sample once in 20,000 times. */
+    private static final int UNLUCKY_INTERVALS = 10;
+
     private final long nowNanos = System.nanoTime();
     private final List<Group> groups;
+    private final Function<BufferAllocator, Optional<Stack>> origins;
 
-    LeakReport(Collection<Sample> samples) {
+    /** @param origins where an allocator was made */
+    LeakReport(Collection<Sample> samples, Function<BufferAllocator, Optional<Stack>> origins) {
+        this.origins = origins;
         Map<Stack, Group> byStack = new HashMap<>();
         for (Sample sample : samples) {
             BufferAllocator owner = sample.owner();
@@ -49,37 +65,42 @@ final class LeakReport {
         return groups.get(0).stack;
     }
 
-    /** {@code 1 KiB (1024 bytes)}: the exact figure is the one in Arrow's own message. */
-    static String size(long bytes) {
-        return bytes < 1024 ? bytes + " bytes" : Units.formatBytes(bytes) + " (" + bytes + " bytes)";
-    }
-
     String print(int maxStacks) {
         StringBuilder text = new StringBuilder();
         groups.stream().limit(maxStacks).forEach(group -> text.append(group.print()));
         if (groups.size() > maxStacks) {
-            text.append("  ... and " + Output.count(groups.size() - maxStacks, "smaller stack") + "\n");
+            text.append("  ... and " + Words.count(groups.size() - maxStacks, "smaller stack") + "\n");
         }
         return text.toString();
     }
 
     /** Holds the list against {@code openBytes}, Arrow's own exact count. */
-    String coverage(long openBytes, long certainBytes) {
+    String coverage(long openBytes, Sampler sampler) {
         long unlistedBytes = openBytes - bytes();
         if (unlistedBytes <= 0) {
-            return "  That is all the open memory" + (certainBytes == 0 ? "" : ": sampling missed nothing") + ".\n";
+            return "  That is all the open memory" + (sampler.certainBytes() == 0 ? "" : ": sampling missed nothing")
+                    + ".\n";
         }
-        String notBuffers = "a child allocator's reservation or foreign memory, such as the C data interface imports";
-        return certainBytes == 0
-                ? "  Not listed: " + size(unlistedBytes) + ", which is " + notBuffers + ".\n"
-                : "  Not listed: " + size(unlistedBytes) + ". Sampling may have missed buffers smaller than "
-                        + Units.formatBytes(certainBytes) + "; -Dquiver.trace.sample=all records every one.\n";
+        String unlisted = "  Not listed: " + size(unlistedBytes);
+        long estimateBytes =
+                groups.stream().mapToLong(group -> group.weightBytes).sum() - bytes();
+        if (sampler.hasMissed() && unlistedBytes <= 2 * estimateBytes + UNLUCKY_INTERVALS * sampler.intervalBytes()) {
+            return unlisted + ". Sampling may have missed buffers smaller than "
+                    + Units.formatBytes(sampler.certainBytes()) + "; -Dquiver.trace.sample=all records every one.\n";
+        }
+        return unlisted + (sampler.hasMissed() ? ", most of which is" : ", which is")
+                + " a child allocator's reservation"
+                + (Boolean.getBoolean(Settings.AGENT_PROPERTY)
+                        ? ".\n"
+                        : " or imported memory, as from the C data interface. Under the agent, imports are listed.\n");
     }
 
     private final class Group {
         private final Stack stack;
         private final SortedSet<String> threads = new TreeSet<>();
         private final SortedSet<String> owners = new TreeSet<>();
+        private final Map<Stack, Integer> retains = new LinkedHashMap<>();
+        private final Set<Stack> makers = new LinkedHashSet<>();
         private long count;
         private long bytes;
         private long weightBytes;
@@ -96,29 +117,46 @@ final class LeakReport {
             oldestNanos = Math.max(oldestNanos, nowNanos - sample.bornNanos());
             threads.add(sample.thread());
             owners.add(String.valueOf(owner.getName()));
+            References.unmatchedRetains(sample.manager()).forEach(retain -> retains.merge(retain, 1, Integer::sum));
+            if (!stack.hasUserFrame()) {
+                origins.apply(owner).ifPresent(makers::add);
+            }
         }
 
         String print() {
             String estimate = weightBytes == bytes ? "" : " (a sample of about " + Units.formatBytes(weightBytes) + ")";
             return String.format(
                     Locale.ROOT,
-                    "  %s in %s%s, age %s%.3f s, thread %s, owned by allocator %s\n%s",
+                    "  %s in %s%s, age %s%.3f s, thread %s, owned by allocator %s\n%s%s",
                     size(bytes),
-                    Output.count(count, "buffer"),
+                    Words.count(
+                            count,
+                            stack.foreignKind().map(kind -> kind + " buffer").orElse("buffer")),
                     estimate,
                     count == 1 ? "" : "up to ",
                     oldestNanos / 1e9,
                     quoted(threads),
                     quoted(owners),
-                    stack.print());
+                    stack.print(),
+                    clues());
+        }
+
+        /** What else points at the user's line. */
+        private String clues() {
+            StringBuilder text = new StringBuilder();
+            retains.entrySet().stream()
+                    .limit(PRINTED_NAMES)
+                    .forEach(retain -> text.append("  " + Words.count(retain.getValue(), "retain")
+                            + " with no release\n" + retain.getKey().print()));
+            makers.stream()
+                    .limit(PRINTED_NAMES)
+                    .forEach(maker -> text.append("  Their allocator was made\n" + maker.print()));
+            return text.toString();
         }
     }
 
     private static String quoted(Collection<String> names) {
         String rest = names.size() > PRINTED_NAMES ? " and " + (names.size() - PRINTED_NAMES) + " more" : "";
-        return names.stream()
-                .limit(PRINTED_NAMES)
-                .map(name -> '"' + Output.printable(name) + '"')
-                .collect(Collectors.joining(", ", "", rest));
+        return names.stream().limit(PRINTED_NAMES).map(Words::quoted).collect(Collectors.joining(", ", "", rest));
     }
 }

@@ -1,50 +1,149 @@
 package dev.quiver.tracing.internal;
 
+import static dev.quiver.internal.Words.quoted;
+import static dev.quiver.internal.Words.size;
+
+import dev.quiver.internal.Stack;
+import dev.quiver.internal.Throttle;
+import dev.quiver.internal.Units;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
 import org.apache.arrow.memory.BufferAllocator;
+import org.jspecify.annotations.Nullable;
 
-/** The {@code leaks} tracer: words the report for some allocators, and publishes it. */
-record Leaks(Sampler sampler, Path directory) {
+/** The {@code leaks} tracer: reports who holds the memory as an allocator closes, as one refuses, and at exit. */
+final class Leaks {
+    /** A server meets the same trouble on every request. */
+    private static final int REPORTS_AT_ONCE = 3;
+
+    /** At a refusal, the reader wants the hog and not the whole list. */
+    private static final int HOLDERS = 3;
+
+    final Origins origins = new Origins();
+
+    private final Sampler sampler;
+    private final Roots roots;
+    private final @Nullable Path directory;
+    private final Throttle closes = new Throttle(REPORTS_AT_ONCE);
+    private final Throttle refusals = new Throttle(REPORTS_AT_ONCE);
+    private volatile boolean found;
+
+    /** @param directory null where nobody asked for this tracer, so that it leaves no file and says only what is wrong */
+    Leaks(Sampler sampler, Roots roots, @Nullable Path directory) {
+        this.sampler = sampler;
+        this.roots = roots;
+        this.directory = directory;
+    }
+
     /** The whole report, for a caller who asked. */
     String report(List<BufferAllocator> allocators) {
-        return text(under(allocators), openBytes(allocators), "now", Integer.MAX_VALUE);
+        return text(allocators, "now").apply(Integer.MAX_VALUE);
     }
 
-    /** Prints the largest stacks and saves them all, if anything is open; says whether it was. */
-    boolean publish(List<BufferAllocator> roots, String when) {
-        long openBytes = openBytes(roots);
-        if (openBytes == 0) {
-            return false;
+    void closing(BufferAllocator allocator) {
+        List<BufferAllocator> one = List.of(allocator);
+        if (allocator.getParentAllocator() == null) {
+            // An allocator can be closed again.
+            if (roots.remove(allocator) || origins.of(allocator).isPresent()) {
+                publish(one, "as a root allocator closes");
+            }
+        } else if (allocator.getAllocatedMemory() > 0 && origins.of(allocator).isPresent()) {
+            found = true;
+            closes.print(() -> "leak: "
+                    + text(one, "as the allocator " + quoted(allocator.getName()) + " closes")
+                            .apply(LeakReport.PRINTED_STACKS));
         }
-        LeakReport report = under(roots);
-        System.err.print("quiver: leak: " + text(report, openBytes, when, LeakReport.PRINTED_STACKS));
-        try {
-            Path file = Output.createFile(directory, "-leaks.txt");
-            Files.writeString(file, text(report, openBytes, when, Integer.MAX_VALUE));
-            Output.say("the leak report is in " + file.toAbsolutePath());
-        } catch (IOException e) {
-            Output.say("the leak report was not saved (" + e + "). Point quiver.trace.dir at another folder.");
-        }
-        return true;
+        origins.closed(allocator);
     }
 
-    private LeakReport under(List<BufferAllocator> allocators) {
+    void exit() {
+        Set<BufferAllocator> open = origins.openRoots();
+        open.addAll(roots.all());
+        publish(open, "at exit");
+        if (!found && directory != null) {
+            Output.say("no leaks: every buffer was closed.");
+        }
+    }
+
+    /** Arrow's limit on {@code full} has stopped an allocation. */
+    void refused(BufferAllocator full, long bytes) {
+        Throwable asker = new Throwable();
+        refusals.print(() -> refusal(
+                "the allocator " + quoted(full.getName()) + ", whose limit is " + Units.formatBytes(full.getLimit())
+                        + ",",
+                bytes,
+                asker,
+                List.of(full)));
+    }
+
+    /** The pool or manager has no more. */
+    void exhausted(String pool, long bytes) {
+        Throwable asker = new Throwable();
+        refusals.print(() -> refusal("the pool " + pool, bytes, asker, roots.all()));
+    }
+
+    private String refusal(String who, long bytes, Throwable asker, List<BufferAllocator> holders) {
+        String children = holders.stream()
+                .flatMap(holder -> holder.getChildAllocators().stream())
+                .map(child -> new Share(child.getName(), child.getAllocatedMemory()))
+                .filter(share -> share.bytes > 0)
+                .sorted(Comparator.comparingLong(Share::bytes).reversed())
+                .limit(HOLDERS)
+                .map(share -> quoted(share.name) + " " + Units.formatBytes(share.bytes))
+                .collect(Collectors.joining(", "));
+        return who + " refused " + size(bytes) + " to " + Stack.of(asker).site() + "\n"
+                + (children.isEmpty() ? "" : "  Its largest child allocators: " + children + "\n")
+                + "  Its largest holders:\n" + under(holders).print(HOLDERS);
+    }
+
+    private record Share(String name, long bytes) {}
+
+    /** Prints the largest stacks and saves them all, if anything is open. */
+    private void publish(Collection<BufferAllocator> allocators, String when) {
+        if (openBytes(allocators) == 0
+                && (directory == null || origins.printChildren(allocators).isEmpty())) {
+            return;
+        }
+        found = true;
+        IntFunction<String> text = text(allocators, when);
+        System.err.print("quiver: leak: " + text.apply(LeakReport.PRINTED_STACKS));
+        if (directory != null) {
+            try {
+                Path file = Output.createFile(directory, "-leaks.txt");
+                Files.writeString(file, text.apply(Integer.MAX_VALUE));
+                Output.say("the leak report is in " + file.toAbsolutePath());
+            } catch (IOException e) {
+                Output.say("the leak report was not saved (" + e + "). Point quiver.trace.dir at another folder.");
+            }
+        }
+    }
+
+    private LeakReport under(Collection<BufferAllocator> allocators) {
         Set<BufferAllocator> wanted = new HashSet<>(allocators);
         return new LeakReport(
-                sampler.open().stream().filter(sample -> sample.isUnder(wanted)).toList());
+                sampler.open().stream().filter(sample -> sample.isUnder(wanted)).toList(), origins::of);
     }
 
-    private String text(LeakReport report, long openBytes, String when, int maxStacks) {
-        return LeakReport.size(openBytes) + " open " + when + "\n" + report.print(maxStacks)
-                + report.coverage(openBytes, sampler.certainBytes());
+    /** The report of this moment, given how many stacks to print. */
+    private IntFunction<String> text(Collection<BufferAllocator> allocators, String when) {
+        long openBytes = openBytes(allocators);
+        String children = origins.printChildren(allocators);
+        LeakReport report = under(allocators);
+        return maxStacks -> openBytes == 0
+                ? "no buffer is open " + when + "\n" + children
+                : size(openBytes) + " open " + when + "\n" + report.print(maxStacks)
+                        + report.coverage(openBytes, sampler) + children;
     }
 
-    private static long openBytes(List<BufferAllocator> allocators) {
+    private static long openBytes(Collection<BufferAllocator> allocators) {
         return allocators.stream()
                 .mapToLong(BufferAllocator::getAllocatedMemory)
                 .sum();

@@ -1,16 +1,13 @@
 package dev.quiver.tracing.internal;
 
+import dev.quiver.internal.Words;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Locale;
-import java.util.regex.Pattern;
 
-/** How the tracers name files and word what they print. */
+/** How the tracers name files, and speak. */
 final class Output {
-    private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
-
     private Output() {}
 
     /**
@@ -32,16 +29,6 @@ final class Output {
     }
 
     static void say(String message) {
-        System.err.println("quiver: " + printable(message));
-    }
-
-    /** Keeps the name of a thread, allocator or method from steering the terminal or breaking a line. */
-    static String printable(String name) {
-        return CONTROL.matcher(name).replaceAll("?");
-    }
-
-    /** {@code 1 buffer}, {@code 1,024 buffers}. */
-    static String count(long count, String noun) {
-        return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
+        System.err.println("quiver: " + Words.printable(message));
     }
 }

@@ -1,5 +1,6 @@
 package dev.quiver.tracing.internal;
 
+import dev.quiver.internal.Words;
 import dev.quiver.tracing.internal.file.TraceWriter;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -25,6 +26,8 @@ final class Recorder implements Watcher {
     private volatile @Nullable TraceWriter writer;
 
     private long eventCount;
+    private long foreignBytes;
+    private long peakForeignBytes;
 
     Recorder(Path file, OutputStream out) {
         this.file = file;
@@ -72,13 +75,28 @@ final class Recorder implements Watcher {
         };
     }
 
+    /** No allocator could replay a buffer that none made, so only their peak is recorded. */
+    Watch foreign(long bytes) {
+        return new Watch() {
+            @Override
+            public void allocated(AllocationManager manager) {
+                addForeign(bytes);
+            }
+
+            @Override
+            public void released() {
+                addForeign(-bytes);
+            }
+        };
+    }
+
     synchronized void close() {
         TraceWriter open = writer;
         if (open != null) {
             try {
                 open.close();
                 writer = null;
-                Output.say("recorded " + Output.count(eventCount, "event") + " in " + file);
+                Output.say("recorded " + Words.count(eventCount, "event") + " in " + file);
             } catch (IOException e) {
                 stop(e);
             }
@@ -106,6 +124,19 @@ final class Recorder implements Watcher {
             eventCount++;
             if (open != null) {
                 open.free(Thread.currentThread().getId(), micros, slot);
+            }
+        } catch (IOException e) {
+            stop(e);
+        }
+    }
+
+    private synchronized void addForeign(long bytes) {
+        TraceWriter open = writer;
+        foreignBytes += bytes;
+        try {
+            if (open != null && foreignBytes > peakForeignBytes) {
+                peakForeignBytes = foreignBytes;
+                open.foreignPeak(peakForeignBytes);
             }
         } catch (IOException e) {
             stop(e);

@@ -1,5 +1,6 @@
 package dev.quiver.tracing.internal;
 
+import dev.quiver.internal.Stack;
 import java.util.Set;
 import org.apache.arrow.memory.AllocationManager;
 import org.apache.arrow.memory.BufferAllocator;

@@ -11,8 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Records a sample of the buffers, for leak reports and profiles.
  *
  * <p>A small buffer is recorded with the chance {@code size / interval} and then stands for {@code interval} bytes, so sums
- * are unbiased. Each draw is independent: unlike a countdown, it
- * cannot fall into step with the program's loop, and threads share nothing that is written.
+ * are unbiased. Each draw is independent: unlike a countdown, it cannot fall into step with the program's loop, and threads share nothing that is written.
  */
 final class Sampler implements Watcher {
     /** A few milliseconds of stacks make the report of a small program exact. */
@@ -52,6 +51,17 @@ final class Sampler implements Watcher {
         long weightBytes = weigh(bytes);
         // The stack is taken here and no deeper, since its cost grows with each frame.
         return weightBytes == 0 ? null : new Entry(weightBytes, new Throwable());
+    }
+
+    /** Records a buffer that no factory made, whatever its size. */
+    Watch foreign(BufferAllocator allocator, long bytes) {
+        roots.note(allocator);
+        return new Entry(bytes, new Throwable());
+    }
+
+    /** Whether it has begun to pass small buffers over. */
+    boolean hasMissed() {
+        return firstLeft <= 0;
     }
 
     long intervalBytes() {

@@ -9,6 +9,7 @@ import dev.quiver.spi.Pool;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -16,6 +17,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.arrow.memory.AllocationListener;
 import org.apache.arrow.memory.AllocationManager;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.rounding.RoundingPolicy;
 import org.jspecify.annotations.Nullable;
 
 /** The tracers of one engine, from its start until it closes or the JVM exits. */
@@ -31,10 +33,10 @@ public final class Session implements Tracer {
     private final @Nullable Profile profile;
     private final @Nullable Sampler sampler;
     private final @Nullable Leaks leaks;
+    private final @Nullable Waste waste;
     private final @Nullable JmxBufferPool bufferPool;
     private final HugePageGauge hugePages = new HugePageGauge(System::nanoTime);
     private final List<Runnable> withdrawals = new ArrayList<>();
-    private volatile boolean leaked;
 
     /** The service that the core looks for. */
     public static final class Provider implements Tracer.Provider {
@@ -59,7 +61,10 @@ public final class Session implements Tracer {
         sampler = profile != null || modes.contains(Mode.LEAKS)
                 ? new Sampler(settings.sampleBytes(), roots, profile)
                 : null;
-        leaks = sampler != null && modes.contains(Mode.LEAKS) ? new Leaks(sampler, directory) : null;
+        leaks = sampler != null && modes.contains(Mode.LEAKS)
+                ? new Leaks(sampler, roots, settings.implied() ? null : directory)
+                : null;
+        waste = stacks != null || profile != null ? new Waste() : null;
         // Arrow's own managers are left to the JVM's own gauges, as they are without Quiver.
         bufferPool = pool != null && modes.contains(Mode.JMX) ? new JmxBufferPool(pool) : null;
     }
@@ -70,21 +75,57 @@ public final class Session implements Tracer {
 
     @Override
     public AllocationManager.Factory decorate(AllocationManager.Factory plain) {
+        Leaks reports = leaks;
+        AllocationManager.Factory factory =
+                reports == null ? plain : new RefusingFactory(plain, bytes -> reports.exhausted(allocator, bytes));
         // The sampler notes the roots itself, and comes last, because only the outermost manager learns of transfers.
-        return watch(
-                watch(watch(watch(plain, bufferPool), recorder), stacks), sampler != null ? sampler : this::noteRoot);
+        Watcher outermost = sampler != null ? sampler : this::noteRoot;
+        for (Watcher watcher : Arrays.asList(waste, bufferPool, recorder, stacks, outermost)) {
+            factory = watcher == null ? factory : new WatchingFactory(factory, watcher);
+        }
+        return factory;
     }
 
     @Override
     public AllocationListener listener(AllocationListener own) {
-        return stacks == null ? own : stacks.listener(own);
+        // A child allocator inherits its parent's listener, which already reports.
+        return (stacks == null && leaks == null) || own instanceof TracingListener
+                ? own
+                : new TracingListener(own, stacks == null ? null : stacks.log(), leaks);
     }
 
     @Override
-    public void rootClosing(BufferAllocator root) {
-        if (roots.remove(root) && leaks != null && leaks.publish(List.of(root), "as a root allocator closes")) {
-            leaked = true;
+    public RoundingPolicy rounding(RoundingPolicy own) {
+        return waste == null ? own : waste.watch(own);
+    }
+
+    @Override
+    public void rootCreated(BufferAllocator root) {
+        if (leaks != null) {
+            leaks.origins.created(root);
         }
+    }
+
+    @Override
+    public void closing(BufferAllocator closing) {
+        if (leaks != null) {
+            leaks.closing(closing);
+        } else if (closing.getParentAllocator() == null) {
+            roots.remove(closing);
+        }
+    }
+
+    @Override
+    public Runnable foreign(AllocationManager manager, BufferAllocator owner) {
+        List<Watcher.Watch> watches = new ArrayList<>();
+        if (sampler != null) {
+            watches.add(sampler.foreign(owner, manager.getSize()));
+        }
+        if (recorder != null) {
+            watches.add(recorder.foreign(manager.getSize()));
+        }
+        watches.forEach(watch -> watch.allocated(manager));
+        return () -> watches.forEach(Watcher.Watch::released);
     }
 
     @Override
@@ -97,6 +138,9 @@ public final class Session implements Tracer {
         }
         if (stacks != null) {
             stacks.log().printSummary();
+        }
+        if (waste != null) {
+            waste.printTotals();
         }
         try {
             writeProfile().ifPresent(page -> Output.say("the profile is in " + page));
@@ -153,8 +197,8 @@ public final class Session implements Tracer {
     }
 
     private void exit() {
-        if (leaks != null && !leaks.publish(roots.all(), "at exit") && !leaked) {
-            Output.say("no leaks: every buffer was closed.");
+        if (leaks != null) {
+            leaks.exit();
         }
         close();
     }
@@ -162,9 +206,5 @@ public final class Session implements Tracer {
     private Watcher.@Nullable Watch noteRoot(BufferAllocator allocator, long bytes) {
         roots.note(allocator);
         return null;
-    }
-
-    private static AllocationManager.Factory watch(AllocationManager.Factory factory, @Nullable Watcher watcher) {
-        return watcher == null ? factory : new WatchingFactory(factory, watcher);
     }
 }

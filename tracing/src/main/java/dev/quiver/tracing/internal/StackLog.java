@@ -1,6 +1,8 @@
 package dev.quiver.tracing.internal;
 
+import dev.quiver.internal.Stack;
 import dev.quiver.internal.Units;
+import dev.quiver.internal.Words;
 import java.io.PrintStream;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -55,7 +57,7 @@ public final class StackLog {
         synchronized (this) {
             failureCount++;
         }
-        print("quiver: failed to allocate " + bytes + " bytes: " + Output.printable(cause) + "\n"
+        print("quiver: failed to allocate " + bytes + " bytes: " + Words.printable(cause) + "\n"
                 + Stack.of(origin).print());
     }
 
@@ -85,8 +87,8 @@ public final class StackLog {
     }
 
     private synchronized String summary() {
-        StringBuilder text = new StringBuilder("quiver: summary: " + Output.count(count, "allocation") + " of "
-                + LeakReport.size(totalBytes) + " in all, peak " + Units.formatBytes(peakBytes) + ", still open "
+        StringBuilder text = new StringBuilder("quiver: summary: " + Words.count(count, "allocation") + " of "
+                + Words.size(totalBytes) + " in all, peak " + Units.formatBytes(peakBytes) + ", still open "
                 + Units.formatBytes(liveBytes) + ", " + failureCount + " failed\n");
         text.append(row("size", "count", "total", "call site"));
         long unlisted = count;

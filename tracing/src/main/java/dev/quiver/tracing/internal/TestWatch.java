@@ -2,6 +2,10 @@ package dev.quiver.tracing.internal;
 
 import dev.quiver.internal.ArrowInternals;
 import dev.quiver.internal.Engine;
+import dev.quiver.internal.Findings;
+import dev.quiver.internal.Findings.Finding;
+import dev.quiver.internal.Stack;
+import dev.quiver.internal.Words;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -16,9 +20,18 @@ public final class TestWatch {
 
     private final Sampler sampler = new Sampler(0, new Roots(), null);
     private final @Nullable Thread onlyThread;
+    private final List<Finding> findings = new CopyOnWriteArrayList<>();
+    private final Runnable stopListening;
 
     private TestWatch(@Nullable Thread onlyThread) {
         this.onlyThread = onlyThread;
+        stopListening = Findings.listen(finding -> {
+            if (findings.isEmpty()
+                    && (onlyThread == null
+                            || onlyThread.equals(finding.nearest().thread()))) {
+                findings.add(finding);
+            }
+        });
     }
 
     /** Makes every later root allocator visible to tests. Between tests, their buffers pass unwatched. */
@@ -38,19 +51,32 @@ public final class TestWatch {
         return watch;
     }
 
-    /** Stops recording. Returns the failure, if buffers are open, with the stack of the largest. */
+    /** Stops recording. Returns the failure: Guard's first finding, or the open buffers with the stack of the largest. */
     public Optional<AssertionError> stop() {
         RUNNING.remove(this);
-        LeakReport report = new LeakReport(sampler.open());
+        Findings.search();
+        stopListening.run();
+        if (!findings.isEmpty()) {
+            Finding first = findings.get(0);
+            return Optional.of(
+                    failure("Guard found " + first.text(), first.nearest().stack()));
+        }
+        LeakReport report = new LeakReport(sampler.open(), allocator -> Optional.empty());
         if (report.count() == 0) {
             return Optional.empty();
         }
-        AssertionError failure = new AssertionError("The test leaked " + LeakReport.size(report.bytes()) + " in "
-                + Output.count(report.count(), "buffer") + ", allocated at "
-                + report.largest().site() + "\n"
-                + report.print(LeakReport.PRINTED_STACKS));
-        failure.setStackTrace(report.largest().userFrames().toArray(StackTraceElement[]::new));
-        return Optional.of(failure);
+        return Optional.of(failure(
+                "The test leaked " + Words.size(report.bytes()) + " in "
+                        + Words.count(report.count(), "buffer") + ", allocated at "
+                        + report.largest().site() + "\n"
+                        + report.print(LeakReport.PRINTED_STACKS),
+                report.largest()));
+    }
+
+    private static AssertionError failure(String message, Stack where) {
+        AssertionError failure = new AssertionError(message);
+        failure.setStackTrace(where.userFrames().toArray(StackTraceElement[]::new));
+        return failure;
     }
 
     private static AllocationManager.Factory watched(AllocationManager.Factory factory) {

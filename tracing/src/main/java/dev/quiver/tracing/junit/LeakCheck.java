@@ -1,6 +1,7 @@
 package dev.quiver.tracing.junit;
 
 import dev.quiver.Quiver;
+import dev.quiver.internal.Allocators;
 import dev.quiver.internal.Settings;
 import dev.quiver.tracing.internal.TestWatch;
 import java.util.Optional;
@@ -29,6 +30,8 @@ import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
  * <p>It records every buffer allocated from before the {@code @BeforeEach} methods until after the {@code @AfterEach}
  * methods: in the allocator that it supplies as a parameter, and in any that the class makes with {@code new
  * RootAllocator()} or {@code Quiver.builder()}. Under parallel execution it counts only the test's own thread.
+ *
+ * <p>It also fails a test in which the allocator {@code Guard} finds a stray write.
  */
 public final class LeakCheck
         implements BeforeAllCallback,
@@ -40,8 +43,21 @@ public final class LeakCheck
     private static final ExtensionContext.Namespace NAMESPACE = ExtensionContext.Namespace.create(LeakCheck.class);
     private static final String COMPLAINT = "complaint";
 
+    private final boolean guarded;
+
     /** JUnit calls this. */
-    public LeakCheck() {}
+    public LeakCheck() {
+        this(false);
+    }
+
+    private LeakCheck(boolean guarded) {
+        this.guarded = guarded;
+    }
+
+    /** For a static {@code @RegisterExtension} field: the allocator that it supplies is {@code Guard}, from quiver-pools. */
+    public static LeakCheck guarded() {
+        return new LeakCheck(true);
+    }
 
     @Override
     public void beforeAll(ExtensionContext context) {
@@ -102,8 +118,11 @@ public final class LeakCheck
     }
 
     /** The builder's default is Arena, which is absent without the pools module. */
-    private static BufferAllocator newAllocator() {
+    private BufferAllocator newAllocator() {
         TestWatch.watchNewAllocators();
+        if (guarded) {
+            return Quiver.builder().allocator(Allocators.GUARD).build();
+        }
         return Settings.fromEnvironment().allocator() != null
                         || Quiver.allocators().contains("Arena")
                 ? Quiver.builder().build()

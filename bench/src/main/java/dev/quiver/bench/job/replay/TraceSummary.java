@@ -21,6 +21,7 @@ public record TraceSummary(
         long peakLiveBytes,
         long peakOpenBuffers,
         long openAtEndBytes,
+        long foreignPeakBytes,
         boolean cutShort) {
 
     public static TraceSummary of(Path trace) throws IOException {
@@ -57,6 +58,7 @@ public record TraceSummary(
                     peakLiveBytes,
                     peakOpenBuffers,
                     reader.liveBytes(),
+                    reader.foreignPeakBytes(),
                     reader.wasCutShort());
         }
     }

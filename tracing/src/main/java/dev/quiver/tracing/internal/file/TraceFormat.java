@@ -12,13 +12,16 @@ final class TraceFormat {
     /** The line feed shows a copy that changed line ends, and lets {@code head -1} name the file. */
     static final byte[] MAGIC = "QUIVERTRACE\n".getBytes(StandardCharsets.US_ASCII);
 
-    static final int VERSION = 1;
+    static final int VERSION = 2;
 
     // No tag is zero: a file system that loses power can leave zeros in place of a file's tail.
     static final int ALLOCATE = 1;
     static final int FREE = 2;
     static final int THREAD = 3;
     static final int END = 4;
+
+    /** From version 2. */
+    static final int FOREIGN_PEAK = 5;
 
     private TraceFormat() {}
 }

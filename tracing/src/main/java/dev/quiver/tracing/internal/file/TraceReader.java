@@ -30,6 +30,8 @@ public final class TraceReader implements Closeable {
     private int slot;
     private long sizeBytes;
     private long liveBytes;
+    private long version;
+    private long foreignPeakBytes;
 
     TraceReader(String name, InputStream stream) throws IOException {
         this.name = name;
@@ -60,6 +62,10 @@ public final class TraceReader implements Closeable {
                         return true;
                     }
                     case TraceFormat.THREAD -> thread = number();
+                    case TraceFormat.FOREIGN_PEAK -> {
+                        require(version > 1, "an unknown record");
+                        foreignPeakBytes = number();
+                    }
                     case TraceFormat.END -> readEnd();
                     default -> require(false, "an unknown record");
                 }
@@ -101,6 +107,11 @@ public final class TraceReader implements Closeable {
         return liveBytes;
     }
 
+    /** The most imported and mapped memory that has been open so far. Version 1 does not say, which gives 0. */
+    public long foreignPeakBytes() {
+        return foreignPeakBytes;
+    }
+
     /** Once {@link #next} has returned false: whether the trace lacked its end mark. */
     public boolean wasCutShort() {
         return cutShort;
@@ -122,7 +133,7 @@ public final class TraceReader implements Closeable {
                     throw new TraceFormatException(name + " is not a Quiver trace." + advice);
                 }
             }
-            long version = number();
+            version = number();
             if (version > TraceFormat.VERSION) {
                 throw new TraceFormatException(name + " is a trace of version " + version + ", newer than version "
                         + TraceFormat.VERSION + " that this Quiver reads. Upgrade Quiver to read it.");

@@ -51,6 +51,13 @@ public final class TraceWriter implements Closeable {
         freeSlots[freeSlotCount++] = slot;
     }
 
+    /** Records a new peak of the imported and mapped bytes that are open at once. */
+    public void foreignPeak(long bytes) throws IOException {
+        makeRoom();
+        put(TraceFormat.FOREIGN_PEAK);
+        putNumber(bytes);
+    }
+
     /** Hands the buffered events to the operating system, where they outlive the process. */
     public void flush() throws IOException {
         if (length > 0) {
@@ -72,9 +79,7 @@ public final class TraceWriter implements Closeable {
     }
 
     private void begin(int tag, long thread, long micros, int slot) throws IOException {
-        if (length > BUFFER_BYTES - LONGEST_EVENT_BYTES) {
-            flush();
-        }
+        makeRoom();
         if (thread != lastThread) {
             put(TraceFormat.THREAD);
             putNumber(thread);
@@ -86,6 +91,12 @@ public final class TraceWriter implements Closeable {
         put(tag);
         putNumber(elapsedMicros);
         putNumber(slot);
+    }
+
+    private void makeRoom() throws IOException {
+        if (length > BUFFER_BYTES - LONGEST_EVENT_BYTES) {
+            flush();
+        }
     }
 
     private void putNumber(long value) {

@@ -27,17 +27,20 @@ class TraceReaderTest {
     private record Contents(List<Event> events, boolean cutShort) {}
 
     @Test
-    void theSampleOfVersionOneStillReadsAndIsWhatTheWriterWrites() throws IOException {
+    void theSamplesStillReadAndTheNewestIsWhatTheWriterWrites() throws IOException {
         byte[] sample = Files.readAllBytes(Path.of("src/test/resources/version-1.qtrace"));
         ByteArrayOutputStream written = new ByteArrayOutputStream();
         try (TraceWriter writer = new TraceWriter(written)) {
             int first = writer.allocate(1, 5, 1024);
             writer.allocate(1, 300, 5L << 30);
             writer.free(200, 1_000_000, first);
+            writer.foreignPeak(4096);
             writer.allocate(1, 1_000_000, 1);
         }
 
+        Path newest = Path.of("src/test/resources/version-2.qtrace");
         assertThat(read(sample))
+                .isEqualTo(read(Files.readAllBytes(newest)))
                 .isEqualTo(new Contents(
                         List.of(
                                 new Event(true, 1, 5, 1024),
@@ -45,7 +48,12 @@ class TraceReaderTest {
                                 new Event(false, 200, 1_000_000, 1024),
                                 new Event(true, 1, 1_000_000, 1)),
                         false));
-        assertThat(written.toByteArray()).isEqualTo(sample);
+        assertThat(newest).hasBinaryContent(written.toByteArray());
+        try (TraceReader reader = TraceReader.open(newest)) {
+            while (reader.next()) {
+                assertThat(reader.foreignPeakBytes()).isEqualTo(reader.sizeBytes() == 1 ? 4096 : 0);
+            }
+        }
     }
 
     @Test
@@ -123,7 +131,7 @@ class TraceReaderTest {
         "'', is empty",
         "ARROW1, is not a Quiver trace",
         "QUIVER, cut short inside its header",
-        "'QUIVERTRACE\n\2', 'version 2, newer than version 1'"
+        "'QUIVERTRACE\n\3', 'version 3, newer than version 2'"
     })
     void anotherKindOfFileIsRefused(String text, String cause) {
         assertThatExceptionOfType(TraceFormatException.class)

@@ -1,0 +1,109 @@
+package dev.quiver.agent.attach;
+
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds allocators that are idle, of which Arrow keeps no list. It follows references from the threads and from static
+ * fields, nearest first, beside the running program and within a budget. It cannot see a method's local variables.
+ */
+final class RootSearch {
+    private static final Duration LONGEST = Duration.ofMillis(600);
+
+    /** A few MiB of the program's heap, for as long as the search takes. */
+    private static final int MOST_OBJECTS = 200_000;
+
+    /** A large array is data, and one element is as good a lead as the next. */
+    private static final int MOST_ELEMENTS = 512;
+
+    private final Peek peek;
+    private final List<Class<?>> allocatorTypes;
+    private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    private final Deque<Object> queue = new ArrayDeque<>();
+    private final Set<Object> allocators = Collections.newSetFromMap(new IdentityHashMap<>());
+
+    private RootSearch(Peek peek, List<Class<?>> allocatorTypes) {
+        this.peek = peek;
+        this.allocatorTypes = allocatorTypes;
+    }
+
+    /** Any allocators, not only roots. */
+    static Set<Object> find(Peek peek, List<Class<?>> allocatorTypes) {
+        RootSearch search = new RootSearch(peek, allocatorTypes);
+        long startNanos = System.nanoTime();
+        ThreadGroup top = Thread.currentThread().getThreadGroup();
+        while (top.getParent() != null) {
+            top = top.getParent();
+        }
+        Thread[] threads = new Thread[2 * top.activeCount()];
+        for (int index = top.enumerate(threads) - 1; index >= 0; index--) {
+            search.add(threads[index]);
+        }
+        for (Class<?> type : peek.classes("")) {
+            if (isProgram(type) && System.nanoTime() - startNanos < LONGEST.toNanos() / 2) {
+                peek.staticFields(type).forEach(search::add);
+            }
+        }
+        while (!search.queue.isEmpty() && System.nanoTime() - startNanos < LONGEST.toNanos()) {
+            search.visit(search.queue.removeFirst());
+        }
+        return search.allocators;
+    }
+
+    private static boolean isProgram(Class<?> type) {
+        ClassLoader loader = type.getClassLoader();
+        return loader != null
+                && loader != ClassLoader.getPlatformClassLoader()
+                && !"quiver-attach".equals(loader.getName())
+                && !type.isArray()
+                && !type.isHidden();
+    }
+
+    private void visit(Object object) {
+        if (object instanceof Object[] array) {
+            for (int index = 0; index < Math.min(array.length, MOST_ELEMENTS); index++) {
+                add(array[index]);
+            }
+        } else {
+            if (object instanceof WeakReference<?> weak && object.getClass().getClassLoader() == null) {
+                add(weak.get());
+            }
+            peek.fields(object).forEach(this::add);
+        }
+    }
+
+    private void add(@Nullable Object object) {
+        if (object == null || leadsNowhere(object)) {
+            return;
+        }
+        for (Class<?> type : allocatorTypes) {
+            if (type.isInstance(object)) {
+                allocators.add(object);
+                return;
+            }
+        }
+        if (seen.size() < MOST_OBJECTS && seen.add(object)) {
+            queue.addLast(object);
+        }
+    }
+
+    /** The fields of a reference other than a weak one are the collector's business. */
+    private static boolean leadsNowhere(Object object) {
+        return object instanceof String
+                || object instanceof Number
+                || object instanceof Class
+                || object instanceof ClassLoader
+                || object instanceof Module
+                || (object instanceof Reference && !(object instanceof WeakReference))
+                || (object.getClass().isArray() && !(object instanceof Object[]))
+                || object == Thread.currentThread();
+    }
+}

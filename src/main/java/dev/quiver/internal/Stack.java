@@ -1,0 +1,197 @@
+package dev.quiver.internal;
+
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.arrow.memory.BufferAllocator;
+
+/**
+ * Where something was done to a buffer or an allocator, innermost frame first, without the tracer's own frames.
+ *
+ * <p>A {@code Throwable} takes a stack several times faster than its frames can be named, so callers keep one and
+ * make a {@code Stack} of it only when they must.
+ *
+ * @param arrowPackage with a last dot
+ */
+public record Stack(List<StackTraceElement> frames, String arrowPackage) {
+    /** Derived from a class, because the program may have relocated Arrow. */
+    public static final String ARROW_PACKAGE =
+            BufferAllocator.class.getPackageName().replaceFirst("[^.]*$", "");
+
+    private static final String QUIVER = "dev.quiver.";
+
+    private static final List<String> LIBRARIES = Stream.concat(
+                    Stream.of("java.", "jdk.", "sun."),
+                    Stream.of(
+                                    "Quiver",
+                                    "agent.",
+                                    "column.",
+                                    "flight.internal.",
+                                    "internal.",
+                                    "ipc.",
+                                    "pools.internal.",
+                                    "tracing.internal.")
+                            .map(QUIVER::concat))
+            .toList();
+
+    /** Flight's threads, under whatever prefix a relocation gave them. */
+    private static final Pattern TRANSPORT = Pattern.compile("(^|\\.)(io\\.(grpc|netty)|com\\.google\\.common)\\.");
+
+    /** Enough of the user's frames to tell callers apart; a framework adds a hundred more. */
+    private static final int PRINTED_USER_FRAMES = 16;
+
+    private static final StackWalker WALKER = StackWalker.getInstance();
+
+    public static Stack of(Throwable origin) {
+        return of(List.of(origin.getStackTrace()), ARROW_PACKAGE);
+    }
+
+    /** Starts at the allocator's method that was called; the frames inside it are the same for every buffer. */
+    public static Stack of(List<StackTraceElement> all, String arrowPackage) {
+        Stack whole = new Stack(all, arrowPackage);
+        int first = 0;
+        while (first < all.size() && !whole.isAllocator(all.get(first))) {
+            first++;
+        }
+        while (first + 1 < all.size() && whole.isAllocator(all.get(first + 1))) {
+            first++;
+        }
+        return new Stack(all.subList(first == all.size() ? 0 : first, all.size()), arrowPackage);
+    }
+
+    /** This thread's frames as far as the user's innermost, so that all calls from one line are equal. */
+    public static Stack toSite() {
+        return WALKER.walk(stream -> {
+            List<StackTraceElement> frames = new ArrayList<>();
+            for (Iterator<StackWalker.StackFrame> each = stream.iterator(); each.hasNext(); ) {
+                StackWalker.StackFrame frame = each.next();
+                if (!frames.isEmpty()
+                        || !frame.getClassName().startsWith(QUIVER)
+                        || !isLibrary(frame.getClassName(), ARROW_PACKAGE)) {
+                    frames.add(frame.toStackTraceElement());
+                }
+                if (!isLibrary(frame.getClassName(), ARROW_PACKAGE)) {
+                    break;
+                }
+            }
+            return of(frames, ARROW_PACKAGE);
+        });
+    }
+
+    /** The user's innermost frame. */
+    public String site() {
+        return frames.isEmpty() ? "an unknown place" : name(frames.get(siteIndex()));
+    }
+
+    /** The user's innermost frame and, if it did not ask the allocator itself, the method that did. */
+    public String siteAndPurpose() {
+        return libraryFrames()
+                .filter(frame -> !isAllocator(frame))
+                .findFirst()
+                .map(frame ->
+                        site() + " in " + frame.getClassName().replaceFirst(".*\\.", "") + "." + frame.getMethodName())
+                .orElseGet(this::site);
+    }
+
+    /** From the user's innermost frame outwards. */
+    public List<StackTraceElement> userFrames() {
+        return frames.subList(siteIndex(), frames.size());
+    }
+
+    /** False on a library's own thread. */
+    public boolean hasUserFrame() {
+        return frames.stream().anyMatch(frame -> !isLibrary(frame.getClassName(), arrowPackage));
+    }
+
+    /** Whether the user called the allocator or buffer, with no vector or reader between. */
+    public boolean isDirect() {
+        return hasUserFrame() && libraryFrames().allMatch(this::isAllocator);
+    }
+
+    /** Whether a vector is growing. */
+    public boolean reallocates() {
+        return libraryFrames()
+                .anyMatch(
+                        frame -> frame.getMethodName().toLowerCase(Locale.ROOT).startsWith("realloc"));
+    }
+
+    /** For memory that no allocator made: {@code mapped} or {@code imported}. */
+    public Optional<String> foreignKind() {
+        if (libraryFrames().anyMatch(frame -> frame.getMethodName().equals("lend"))) {
+            return Optional.of("mapped");
+        }
+        return frames.stream()
+                .limit(1)
+                .filter(frame -> frame.getMethodName().equals("wrapForeignAllocation"))
+                .map(frame -> "imported")
+                .findFirst();
+    }
+
+    /** How many outer frames the two have in common. */
+    public int sharedCallers(Stack other) {
+        int shared = 0;
+        while (shared < Math.min(frames.size(), other.frames.size())
+                && frames.get(frames.size() - 1 - shared).equals(other.frames.get(other.frames.size() - 1 - shared))) {
+            shared++;
+        }
+        return shared;
+    }
+
+    /** Indented lines: the user's frames, then the library's through which they came to allocate. */
+    public String print() {
+        StringBuilder text = new StringBuilder();
+        List<StackTraceElement> user = userFrames();
+        user.stream().limit(PRINTED_USER_FRAMES).forEach(frame -> text.append("    at " + name(frame) + "\n"));
+        if (user.size() > PRINTED_USER_FRAMES) {
+            text.append("    ... " + (user.size() - PRINTED_USER_FRAMES) + " more\n");
+        }
+        libraryFrames().forEach(frame -> text.append("    via " + name(frame) + "\n"));
+        return text.toString();
+    }
+
+    /** Outermost frame first, with semicolons. Only the site has a line number, so that callers merge in a graph. */
+    public String collapsed() {
+        StringJoiner line = new StringJoiner(";").setEmptyValue("unknown");
+        int site = siteIndex();
+        for (int i = frames.size() - 1; i >= 0; i--) {
+            StackTraceElement frame = frames.get(i);
+            String number = i == site && frame.getLineNumber() > 0 ? ":" + frame.getLineNumber() : "";
+            line.add(frame.getClassName() + "." + frame.getMethodName() + number);
+        }
+        foreignKind().ifPresent(kind -> line.add("[" + kind + "]"));
+        return Words.printable(line.toString());
+    }
+
+    private Stream<StackTraceElement> libraryFrames() {
+        return frames.stream().limit(siteIndex());
+    }
+
+    /** On a library's own thread no frame is the user's, and the whole stack stands as it is. */
+    private int siteIndex() {
+        for (int i = 0; i < frames.size(); i++) {
+            if (!isLibrary(frames.get(i).getClassName(), arrowPackage)) {
+                return i;
+            }
+        }
+        return 0;
+    }
+
+    private static boolean isLibrary(String className, String arrowPackage) {
+        return className.startsWith(arrowPackage)
+                || LIBRARIES.stream().anyMatch(className::startsWith)
+                || TRANSPORT.matcher(className).find();
+    }
+
+    private boolean isAllocator(StackTraceElement frame) {
+        return frame.getClassName().startsWith(arrowPackage + "memory.");
+    }
+
+    private static String name(StackTraceElement frame) {
+        return Words.printable(frame.toString());
+    }
+}

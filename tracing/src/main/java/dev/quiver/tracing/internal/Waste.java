@@ -1,0 +1,128 @@
+package dev.quiver.tracing.internal;
+
+import static dev.quiver.internal.Units.formatBytes;
+
+import dev.quiver.internal.Stack;
+import dev.quiver.internal.Words;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.rounding.RoundingPolicy;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the lines whose vectors grow by doubling, and those whose buffers are rounded far up. Each is named once, as
+ * soon as it has wasted enough, and again with its total at the end. Sizes alone rule out most buffers, so that few
+ * pay for a stack.
+ */
+final class Waste implements Watcher {
+    private static final long LEAST_BUFFER_BYTES = 64 << 10;
+    private static final long WORTH_NAMING_BYTES = 1 << 20;
+
+    /** Once or twice is a good guess at the size. */
+    private static final int WORTH_NAMING_DOUBLINGS = 3;
+
+    /** Rounding counts where it adds at least this part of the buffer. */
+    private static final int ROUNDING_DIVISOR = 4;
+
+    /** The last size that was rounded on this thread, and what it became. Vectors round before they allocate. */
+    private static final ThreadLocal<long[]> ROUNDED = ThreadLocal.withInitial(() -> new long[2]);
+
+    /** By size class: how many buffers half as large have not yet been followed by one. Races only cost a stack. */
+    private final long[] halves = new long[Long.SIZE + 1];
+
+    private final Map<String, Site> sites = new HashMap<>();
+    private int namedSites;
+
+    private static final class Site {
+        final String name;
+        final boolean doubles;
+        long count;
+        long wastedBytes;
+        long largestBytes;
+        long largestAskedBytes;
+        long namedAtCount;
+
+        Site(String name, boolean doubles) {
+            this.name = name;
+            this.doubles = doubles;
+        }
+
+        boolean isWorthNaming() {
+            return wastedBytes >= WORTH_NAMING_BYTES && (!doubles || count >= WORTH_NAMING_DOUBLINGS);
+        }
+
+        String print(String when) {
+            return doubles
+                    ? name + " has doubled a vector " + Words.count(count, "time") + when + ", up to "
+                            + formatBytes(largestBytes) + ", and copied " + formatBytes(wastedBytes)
+                            + ". Presize it, with setInitialCapacity or allocateNew."
+                    : name + " has lost " + formatBytes(wastedBytes) + " to rounding in " + Words.count(count, "buffer")
+                            + when + ": " + Words.size(largestAskedBytes) + " took " + formatBytes(largestBytes)
+                            + ". Stay under a power of two, or set quiver.rounding=exact.";
+        }
+    }
+
+    RoundingPolicy watch(RoundingPolicy policy) {
+        return askedBytes -> {
+            long bytes = policy.getRoundedSize(askedBytes);
+            if (bytes >= LEAST_BUFFER_BYTES && bytes != askedBytes) {
+                long[] last = ROUNDED.get();
+                last[0] = askedBytes;
+                last[1] = bytes;
+            }
+            return bytes;
+        };
+    }
+
+    @Override
+    public @Nullable Watch begin(BufferAllocator allocator, long bytes) {
+        if (bytes >= LEAST_BUFFER_BYTES) {
+            look(bytes);
+        }
+        return null;
+    }
+
+    synchronized void printTotals() {
+        sites.values().stream()
+                .filter(site -> site.isWorthNaming() && site.count > site.namedAtCount)
+                .sorted(Comparator.comparingLong(site -> -site.wastedBytes))
+                .limit(LeakReport.PRINTED_STACKS)
+                .forEach(site -> Output.say(site.print(" in all")));
+    }
+
+    private void look(long bytes) {
+        long[] last = ROUNDED.get();
+        long askedBytes = last[1] == bytes ? last[0] : bytes;
+        last[1] = 0;
+        int sizeClass = Long.SIZE - Long.numberOfLeadingZeros(bytes);
+        halves[sizeClass + 1]++;
+        boolean mayDouble = halves[sizeClass] > 0;
+        halves[sizeClass] -= mayDouble ? 1 : 0;
+        boolean rounded = bytes - askedBytes >= bytes / ROUNDING_DIVISOR;
+        if (mayDouble || rounded) {
+            Stack stack = Stack.toSite();
+            if (stack.reallocates()) {
+                add(stack.site(), true, bytes / 2, bytes, askedBytes);
+            } else if (rounded) {
+                add(stack.site(), false, bytes - askedBytes, bytes, askedBytes);
+            }
+        }
+    }
+
+    private synchronized void add(String name, boolean doubles, long wastedBytes, long bytes, long askedBytes) {
+        Site site = sites.computeIfAbsent(doubles + name, key -> new Site(name, doubles));
+        site.count++;
+        site.wastedBytes += wastedBytes;
+        if (bytes > site.largestBytes) {
+            site.largestBytes = bytes;
+            site.largestAskedBytes = askedBytes;
+        }
+        if (site.namedAtCount == 0 && site.isWorthNaming() && namedSites < LeakReport.PRINTED_STACKS) {
+            namedSites++;
+            site.namedAtCount = site.count;
+            Output.say(site.print(" so far"));
+        }
+    }
+}
