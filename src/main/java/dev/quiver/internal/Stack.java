@@ -171,14 +171,14 @@ public record Stack(List<StackTraceElement> frames, String arrowPackage) {
         return frames.stream().limit(siteIndex());
     }
 
-    /** On a library's own thread no frame is the user's, and the whole stack stands as it is. */
+    /** On a library's own thread no frame is the user's, and the allocator's caller stands in. */
     private int siteIndex() {
         for (int i = 0; i < frames.size(); i++) {
             if (!isLibrary(frames.get(i).getClassName(), arrowPackage)) {
                 return i;
             }
         }
-        return 0;
+        return frames.size() > 1 && isAllocator(frames.get(0)) ? 1 : 0;
     }
 
     private static boolean isLibrary(String className, String arrowPackage) {

@@ -39,9 +39,10 @@ public final class Breakdown {
      * @param seenForeignBytes imported bytes that are known of, for managers whose own bytes cannot be told apart
      */
     static Map<String, Long> of(Peek peek, Collection<Object> roots, long seenForeignBytes) throws IOException {
+        // The slow step comes first, so that the counts below are of one moment.
+        Mappings mappings = new Mappings();
         Managers managers = new Managers(peek, roots);
         long importedBytes = managers.others().isEmpty() ? importedBytes(peek, roots, managers) : seenForeignBytes;
-        Mappings mappings = new Mappings();
         List<Managers.Pool> pools = managers.pools();
         long pooledBytes = sum(pools, Managers.Pool::liveBytes);
         long directBytes = managers.nettysOwnBytes()

@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  * rate of stacks otherwise: a buffer is then taken with the chance {@code size / interval}, and stands for the interval.
  */
 final class Sampler implements ObjLongConsumer<Object> {
-    /** For each tick of a tenth of a second. At some 5 µs a stack, that is under 1% of one thread. */
-    private static final int SAMPLES_PER_TICK = 100;
+    /** For each tick of a tenth of a second. A stack takes some 10 µs, and naming its frames five times that. */
+    private static final int SAMPLES_PER_TICK = 40;
 
     /** What an imported buffer is drawn as, since its size is not known here. */
     private static final long FOREIGN_DRAW_BYTES = 64 << 10;

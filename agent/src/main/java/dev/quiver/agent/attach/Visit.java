@@ -130,19 +130,27 @@ public final class Visit {
                 .sum();
         // Classes have been loaded since.
         Peek now = new Peek(instrumentation);
+        Map<String, Long> memory = Breakdown.of(now, roots.keySet(), sites.foreignBytes());
         Managers managers = new Managers(now, roots.keySet());
         return Map.of(
-                "millis", watchedMillis,
-                "sampled", sampler.skipped(),
-                "grownBytes", grownBytes,
-                "stacks", stacks,
-                "allocators", Tree.of(now, roots.keySet()),
-                "memory", Breakdown.of(now, roots.keySet(), sites.foreignBytes()),
+                "millis",
+                watchedMillis,
+                "sampled",
+                sampler.skipped(),
+                "grownBytes",
+                grownBytes,
+                "stacks",
+                stacks,
+                "allocators",
+                Tree.of(now, roots.keySet()),
+                "memory",
+                memory,
                 "managers",
-                        Stream.concat(managers.pools().stream().map(Managers.Pool::name), managers.others().stream())
-                                .distinct()
-                                .toList(),
-                "importsKnown", managers.others().isEmpty());
+                Stream.concat(managers.pools().stream().map(Managers.Pool::name), managers.others().stream())
+                        .distinct()
+                        .toList(),
+                "importsKnown",
+                managers.others().isEmpty());
     }
 
     private void found(Object allocator) {

@@ -20,7 +20,7 @@ public final class AttachCommand implements Callable<Integer> {
     /** Two ticks of the watch, so that it has a first half and a second. */
     private static final Duration SHORTEST = Duration.ofMillis(200);
 
-    /** Each open sample takes some 50 bytes of the target's heap, and a leak can add a thousand a second. */
+    /** Each open sample takes some 50 bytes of the target's heap, and a leak can add some hundreds a second. */
     private static final Duration LONGEST = Duration.ofMinutes(10);
 
     @Parameters(paramLabel = "PID", description = "A JVM of yours that uses Arrow, with or without Quiver.")

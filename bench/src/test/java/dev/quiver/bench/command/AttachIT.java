@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -84,6 +85,7 @@ class AttachIT {
     }
 
     @Test
+    @Tag("slow")
     void ctrlCPrintsWhatWasSeenAndAKillEndsTheWatchToo() throws Exception {
         start("busy", "-Xlog:redefine+class+load:file=" + folder.resolve("patches"));
         Process interrupted = Cli.jarProcess("attach", target.pid(), "--for=5m").start();
