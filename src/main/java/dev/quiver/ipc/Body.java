@@ -1,6 +1,8 @@
 package dev.quiver.ipc;
 
 import java.io.IOException;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.compression.CompressionUtil.CodecType;
@@ -19,6 +21,7 @@ final class Body implements AutoCloseable {
     private int nodesTaken;
     private int buffersTaken;
     private int countsTaken;
+    private boolean runsHaveValidity;
 
     Body(Header header, Source source, BufferAllocator allocator) throws IOException, Refusal {
         this.header = header;
@@ -37,6 +40,13 @@ final class Body implements AutoCloseable {
         if (decompressor != null) {
             decompressor.checkLengths(header, stored);
         }
+        // In version 4 pyarrow gives run-end encoded columns one, and Arrow Java does not.
+        runsHaveValidity = header.isVersion4
+                && header.bufferOffsets.length
+                        > Stream.of(columns)
+                                        .mapToLong(Column::buffersInVersion4)
+                                        .sum()
+                                + LongStream.of(header.variadicCounts).sum();
         for (Column column : columns) {
             column.load(this, header.rows, header.rows);
         }
@@ -46,7 +56,11 @@ final class Body implements AutoCloseable {
     }
 
     boolean unionsHaveValidity() {
-        return header.unionsHaveValidity;
+        return header.isVersion4;
+    }
+
+    boolean runsHaveValidity() {
+        return runsHaveValidity;
     }
 
     ArrowFieldNode nextNode() throws Refusal {

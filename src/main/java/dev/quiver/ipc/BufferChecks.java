@@ -54,6 +54,11 @@ final class BufferChecks {
         }
         size(buffers, 1, (rows + 1L) * widthBytes);
         Integers offsets = new Integers(buffers[1], widthBytes);
+        if (rows == 0 && offsets.get(0) > 0) {
+            // pyarrow writes an empty slice with its old offset, and without the values before that.
+            buffers[1] = buffers[1].slice(0, 0);
+            return 0;
+        }
         long last = 0;
         for (long row = 0; row <= rows; row++) {
             long offset = offsets.get(row);
@@ -118,7 +123,9 @@ final class BufferChecks {
         for (int row = 0; row < rows; row++) {
             byte id = buffers[0].getByte(row);
             int offset = dense ? buffers[1].getInt((long) row * Integer.BYTES) : row;
-            if (id < 0 || offset < 0 || offset >= rowsById[id]) {
+            // How Arrow Java writes a row that was never set, which it reads as null.
+            boolean unset = dense ? id == -1 : id == 0 && rowsById[0] < 0;
+            if (!unset && (id < 0 || offset < 0 || offset >= rowsById[id])) {
                 throw corrupt("points outside its members at row " + row);
             }
         }

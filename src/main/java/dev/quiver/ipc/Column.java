@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.BaseVariableWidthViewVector;
@@ -59,7 +60,10 @@ final class Column {
             struct.initializeChildrenFromFields(fields);
         }
         List<FieldVector> vectors = this.vector.getChildrenFromFields();
-        if (vectors.size() != fields.size()) {
+        // A union keeps only the last member of a name, and would never free the others.
+        if (vectors.size() != fields.size()
+                || (type instanceof ArrowType.Union
+                        && fields.stream().map(Field::getName).distinct().count() < fields.size())) {
             throw Refusal.unsupported(name, "a union with two members of the same name", null);
         }
         children = new Column[fields.size()];
@@ -101,6 +105,13 @@ final class Column {
                 : ids;
     }
 
+    /** Of this column and its descendants, less those of views and any that runs have. */
+    long buffersInVersion4() {
+        return bufferCount
+                + (type instanceof ArrowType.Union ? 1 : 0)
+                + Stream.of(children).mapToLong(Column::buffersInVersion4).sum();
+    }
+
     /** Loads the next node and its descendants, and returns its length, which must lie in the given range. */
     int load(Body body, long minRows, long maxRows) throws Refusal {
         ArrowFieldNode node = body.nextNode();
@@ -113,6 +124,9 @@ final class Column {
             if (node.getNullCount() > 0) {
                 throw Refusal.unsupported(name, "a union with nulls of its own, from before Arrow 1.0", null);
             }
+        }
+        if (type instanceof ArrowType.RunEndEncoded && body.runsHaveValidity()) {
+            body.nextBuffer();
         }
         int extra = vector instanceof BaseVariableWidthViewVector ? body.nextVariadicCount() : 0;
         ArrowBuf[] buffers = new ArrowBuf[bufferCount + extra];

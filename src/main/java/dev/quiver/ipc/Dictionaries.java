@@ -3,13 +3,17 @@ package dev.quiver.ipc;
 import static org.apache.arrow.vector.BaseVariableWidthViewVector.ELEMENT_SIZE;
 
 import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.vector.BaseVariableWidthViewVector;
@@ -35,6 +39,11 @@ final class Dictionaries {
     private final Map<Long, Dictionary> dictionaries;
     private final Map<Long, Values> values = new HashMap<>();
     private final Set<Long> loaded = new HashSet<>();
+
+    /** By id, the indices of its messages and whether each is a delta. Only a reader that goes back needs it. */
+    private final Map<Long, NavigableMap<Integer, Boolean>> history = new HashMap<>();
+
+    private int indexed;
     private int applied;
     private boolean checked = true;
     private long bytesRead;
@@ -90,17 +99,51 @@ final class Dictionaries {
     }
 
     private void applyUpTo(int wanted) throws IOException, Refusal {
-        int next = applied;
-        if (wanted < applied) {
-            values.values().forEach(each -> each.column.vector.clear());
-            loaded.clear();
-            next = 0;
-        }
+        int before = applied;
         applied = UNKNOWN;
-        for (; next < wanted; next++) {
-            apply(layout.dictionary(next));
+        if (wanted < before) {
+            goBack(before, wanted);
+        } else {
+            for (int next = before; next < wanted; next++) {
+                apply(layout.dictionary(next));
+            }
         }
         applied = wanted;
+    }
+
+    /** Loads again each dictionary that has changed since, from its last replacement on. */
+    private void goBack(int from, int wanted) throws IOException, Refusal {
+        for (; indexed < (from == UNKNOWN ? wanted : from); indexed++) {
+            Header header = layout.dictionary(indexed);
+            history.computeIfAbsent(header.dictionaryId, id -> new TreeMap<>()).put(indexed, header.isDelta);
+        }
+        if (from == UNKNOWN) {
+            values.keySet().forEach(this::forget);
+        }
+        for (Map.Entry<Long, NavigableMap<Integer, Boolean>> messages : history.entrySet()) {
+            if (from == UNKNOWN || !messages.getValue().subMap(wanted, from).isEmpty()) {
+                forget(messages.getKey());
+                Deque<Integer> needed = new ArrayDeque<>();
+                for (Map.Entry<Integer, Boolean> message : messages.getValue()
+                        .headMap(wanted, false)
+                        .descendingMap()
+                        .entrySet()) {
+                    needed.push(message.getKey());
+                    if (!message.getValue() && layout.allowsReplacement()) {
+                        break;
+                    }
+                }
+                for (int index : needed) {
+                    apply(layout.dictionary(index));
+                }
+            }
+        }
+    }
+
+    private void forget(long id) {
+        if (loaded.remove(id)) {
+            Objects.requireNonNull(values.get(id)).column.vector.clear();
+        }
     }
 
     /** Applies one dictionary message. The next {@link #moveTo} checks the result. */

@@ -5,6 +5,8 @@ import java.nio.ByteBuffer;
 import java.util.function.IntFunction;
 import org.apache.arrow.flatbuf.Block;
 import org.apache.arrow.flatbuf.Footer;
+import org.apache.arrow.flatbuf.Message;
+import org.apache.arrow.flatbuf.MetadataVersion;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +17,9 @@ final class FileLayout implements Layout {
 
     /** The footer's length, then the magic again. */
     private static final int TAIL_BYTES = Integer.BYTES + MAGIC.length();
+
+    /** After the magic and its padding. */
+    private static final long FIRST_MESSAGE = 8;
 
     /** The size of one entry in the footer's lists. */
     private static final int BLOCK_BYTES = 24;
@@ -38,6 +43,15 @@ final class FileLayout implements Layout {
         }
         messages.requireMetadata(footerPosition, footerBytes);
         try {
+            // Arrow Java used to leave the footer's version unset, so the first message has the say.
+            if (Footer.getRootAsFooter(messages.read(footerPosition, footerBytes))
+                            .version()
+                    < MetadataVersion.V4) {
+                ByteBuffer first = messages.metadata(FIRST_MESSAGE);
+                if (first != null) {
+                    Schemas.requireVersion(Message.getRootAsMessage(first).version());
+                }
+            }
             Footer footer = Footer.getRootAsFooter(messages.read(footerPosition, footerBytes));
             schema = Schemas.convert(footer.schema(), allocator);
             int batchCount = Header.entries(footer.recordBatchesLength(), BLOCK_BYTES, footerBytes);

@@ -1,31 +1,37 @@
 package dev.quiver.ipc;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.nio.ByteBuffer;
+import java.util.Locale;
 import org.apache.arrow.flatbuf.BodyCompression;
 import org.apache.arrow.flatbuf.BodyCompressionMethod;
 import org.apache.arrow.flatbuf.Buffer;
 import org.apache.arrow.flatbuf.CompressionType;
 import org.apache.arrow.flatbuf.DictionaryBatch;
 import org.apache.arrow.flatbuf.FieldNode;
+import org.apache.arrow.flatbuf.KeyValue;
 import org.apache.arrow.flatbuf.Message;
 import org.apache.arrow.flatbuf.MessageHeader;
 import org.apache.arrow.flatbuf.MetadataVersion;
 import org.apache.arrow.flatbuf.RecordBatch;
 import org.apache.arrow.vector.compression.CompressionUtil.CodecType;
 import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
-import org.jspecify.annotations.Nullable;
 
 /** The metadata of a record batch or dictionary batch, with each buffer known to lie inside the body. */
 final class Header {
     /** The size of a FieldNode and of a Buffer in the metadata. */
     private static final int STRUCT_BYTES = 16;
 
+    private static final ByteBuffer EARLY_CODEC_KEY = US_ASCII.encode("ARROW:experimental_compression");
+
     final long bodyPosition;
     final long bodyBytes;
     final boolean isDictionary;
     final long dictionaryId;
     final boolean isDelta;
-    /** Unions lost their validity buffer in Arrow 1.0. */
-    final boolean unionsHaveValidity;
+    /** Before Arrow 1.0, and in pyarrow's writing of that version, every type but null has a validity buffer. */
+    final boolean isVersion4;
 
     final int rows;
     final CodecType codec;
@@ -38,7 +44,8 @@ final class Header {
     Header(Message message, long bodyPosition) throws Refusal {
         this.bodyPosition = bodyPosition;
         bodyBytes = message.bodyLength();
-        unionsHaveValidity = message.version() < MetadataVersion.V5;
+        Schemas.requireVersion(message.version());
+        isVersion4 = message.version() < MetadataVersion.V5;
         RecordBatch batch;
         isDictionary = message.headerType() == MessageHeader.DictionaryBatch;
         if (isDictionary) {
@@ -54,9 +61,8 @@ final class Header {
             throw Refusal.corrupt("a message is neither a record batch nor a dictionary");
         }
         rows = count(batch.length());
-        codec = codec(batch.compression());
-
         int metadataBytes = message.getByteBuffer().limit();
+        codec = batch.compression() == null ? earlyCodec(message, metadataBytes) : codec(batch.compression());
         nodes = new ArrowFieldNode[entries(batch.nodesLength(), STRUCT_BYTES, metadataBytes)];
         FieldNode node = new FieldNode();
         for (int i = 0; i < nodes.length; i++) {
@@ -106,14 +112,31 @@ final class Header {
         return (int) claimed;
     }
 
-    private static CodecType codec(@Nullable BodyCompression compression) throws Refusal {
-        if (compression == null) {
-            return CodecType.NO_COMPRESSION;
+    /** Arrow 0.17, and so the first Feather V2 files, named the codec among the message's own key-value pairs. */
+    private static CodecType earlyCodec(Message message, int metadataBytes) throws Refusal {
+        for (int i = 0; i < entries(message.customMetadataLength(), Integer.BYTES, metadataBytes); i++) {
+            KeyValue pair = message.customMetadata(i);
+            if (EARLY_CODEC_KEY.equals(pair.keyAsByteBuffer())) {
+                return switch (String.valueOf(pair.value()).toUpperCase(Locale.ROOT)) {
+                    case "UNCOMPRESSED" -> CodecType.NO_COMPRESSION;
+                    case "LZ4", "LZ4_FRAME" -> CodecType.LZ4_FRAME;
+                    case "ZSTD" -> CodecType.ZSTD;
+                    default -> throw unknownCodec();
+                };
+            }
         }
+        return CodecType.NO_COMPRESSION;
+    }
+
+    private static Refusal unknownCodec() {
+        return new Refusal("uses an unknown kind of compression. Write it with LZ4, ZSTD or none.");
+    }
+
+    private static CodecType codec(BodyCompression compression) throws Refusal {
         byte codec = compression.codec();
         if (compression.method() != BodyCompressionMethod.BUFFER
                 || (codec != CompressionType.LZ4_FRAME && codec != CompressionType.ZSTD)) {
-            throw new Refusal("uses an unknown kind of compression. Write it with LZ4, ZSTD or none.");
+            throw unknownCodec();
         }
         return CodecType.fromCompressionType(codec);
     }

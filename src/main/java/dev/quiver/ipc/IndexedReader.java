@@ -5,6 +5,7 @@ import java.nio.channels.ClosedChannelException;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.compression.CompressionUtil.CodecType;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -27,6 +28,7 @@ public final class IndexedReader extends ArrowReader {
     private final Dictionaries dictionaryState;
     private int nextIndex;
     private long bytesRead;
+    private CodecType codec = CodecType.NO_COMPRESSION;
     private boolean closed;
 
     private IndexedReader(String name, Source source, BufferAllocator allocator) throws IOException, Refusal {
@@ -120,6 +122,7 @@ public final class IndexedReader extends ArrowReader {
             dictionaryState.moveTo(header.bodyPosition - 1);
             fill(header);
             bytesRead += header.bodyBytes;
+            codec = header.codec;
             nextIndex = index + 1;
             return true;
         } catch (Refusal e) {
@@ -139,6 +142,24 @@ public final class IndexedReader extends ArrowReader {
         } catch (Throwable e) {
             root.clear();
             throw e;
+        }
+    }
+
+    /** Returns how the batch that was loaded last is compressed. */
+    public CodecType compression() {
+        return codec;
+    }
+
+    /**
+     * Returns how many bytes follow a stream's end marker, as when several streams were written to one file. They are
+     * never read as batches. It is 0 for the file format, and for input that is read forwards.
+     */
+    public long bytesAfterEnd() throws IOException {
+        requireOpen();
+        try {
+            return layout.bytesAfterEnd();
+        } catch (Refusal e) {
+            throw e.about(name);
         }
     }
 

@@ -41,4 +41,9 @@ interface Layout {
     Header dictionary(int index) throws IOException, Refusal;
 
     boolean allowsReplacement();
+
+    /** Once the last batch has been passed: the bytes after a stream's end marker, where the input's size is known. */
+    default long bytesAfterEnd() throws IOException, Refusal {
+        return 0;
+    }
 }

@@ -17,6 +17,7 @@ import org.apache.arrow.flatbuf.Timestamp;
 import org.apache.arrow.flatbuf.Type;
 import org.apache.arrow.flatbuf.Union;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.arrow.vector.util.DictionaryUtility;
 import org.jspecify.annotations.Nullable;
@@ -49,15 +50,34 @@ final class Schemas {
             checker.check(field, column, 0);
             try {
                 // Arrow has many more conditions, and this finds the column that breaks one.
-                DictionaryUtility.toMemoryFormat(convertField(field), allocator, new HashMap<>())
-                        .createVector(allocator)
-                        .close();
+                createVector(convertField(field), column, Type.name(field.typeType()), allocator);
             } catch (IllegalArgumentException | IllegalStateException | UnsupportedOperationException e) {
-                throw Refusal.unsupported(
-                        column, "this " + Type.name(field.typeType()) + " (" + e.getMessage() + ")", e);
+                throw unsupported(column, Type.name(field.typeType()), e);
             }
         }
         return Schema.convertSchema(stored);
+    }
+
+    /** The field has been read by now, so whatever Arrow throws is about the type, and not about the file. */
+    private static void createVector(
+            org.apache.arrow.vector.types.pojo.Field field, String column, String type, BufferAllocator allocator)
+            throws Refusal {
+        try {
+            DictionaryUtility.toMemoryFormat(field, allocator, new HashMap<>())
+                    .createVector(allocator)
+                    .close();
+        } catch (OutOfMemoryException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            throw unsupported(column, type, e);
+        }
+    }
+
+    private static Refusal unsupported(String column, String type, RuntimeException cause) {
+        String why = cause instanceof ClassCastException || cause.getMessage() == null
+                ? ""
+                : " (" + cause.getMessage() + ")";
+        return Refusal.unsupported(column, "this " + type + why, cause);
     }
 
     static void requireVersion(short version) throws Refusal {

@@ -111,6 +111,17 @@ final class StreamLayout implements Layout {
         return true;
     }
 
+    @Override
+    public long bytesAfterEnd() throws IOException, Refusal {
+        batchCount();
+        long leftBytes = messages.size() - unexplored;
+        if (leftBytes == 0) {
+            return 0;
+        }
+        boolean continued = messages.read(unexplored, Integer.BYTES).getInt(0) != 0;
+        return leftBytes - (continued ? 2L : 1L) * Integer.BYTES;
+    }
+
     /** Unboxed, because a stream may hold millions of batches. */
     private static final class Positions {
         long[] values = new long[16];

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.memory.RootAllocator;
@@ -46,6 +47,19 @@ class MappingTest {
     void nothingIsLeft() throws IOException {
         allocator.close();
         assertThat(mappings()).isEmpty();
+    }
+
+    @Test
+    void aNameThatTheLocaleCannotSpellIsTheFileThatOpenReads(@TempDir Path own) throws Exception {
+        String copy = "cp \"$0\" \"$1/a+b %41 $(printf '\\377')\"";
+        new ProcessBuilder(
+                        "sh", "-c", copy, Samples.path("everyday/plain.arrow").toString(), own.toString())
+                .start()
+                .waitFor();
+        try (Stream<Path> files = Files.list(own)) {
+            Path file = files.findFirst().orElseThrow();
+            assertThat(Mode.MAP.read(file)).isEqualTo(Mode.OPEN.read(file));
+        }
     }
 
     @Test

@@ -6,16 +6,21 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.quiver.internal.Checksum;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.CRC32;
 import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.FieldVector;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -23,7 +28,7 @@ class SampleFilesTest {
     private static final Map<String, String> CAUSES = Map.of(
             "empty", " is empty",
             "parquet", " is a Parquet file",
-            "unsupported-type", " has an unsupported type in column 'i'",
+            "unsupported-type", " has an unsupported type in column '",
             "not-arrow", " is not Arrow IPC",
             "truncated", " is truncated",
             "feather-v1", " is a Feather V1 file",
@@ -34,7 +39,7 @@ class SampleFilesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"everyday/", "arrow-testing/"})
+    @ValueSource(strings = {"everyday/", "reported/", "arrow-testing/"})
     void eachFileGivesItsExpectedCountsOrRefusal(String folder) throws IOException {
         List<String[]> expected = Samples.table(folder + "expected.tsv");
         for (String[] row : expected.subList(1, expected.size())) {
@@ -55,6 +60,40 @@ class SampleFilesTest {
                                     + CAUSES.get(row[3]));
                 }
             }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        arrow017_lz4.feather          | [0, 1, 2, 3, 4]
+        empty_list_offset.arrow       | []
+        java_sparse_union_unset.arrow | [1, null, 2.5]
+        run_ends_v4.arrow             | [a, a, null, null, null]
+        """)
+    void reportedFilesGiveTheirFirstBatch(String name, String values) throws IOException {
+        for (Mode mode : Mode.values()) {
+            try (RootAllocator allocator = new RootAllocator();
+                    IndexedReader reader = mode.open(Samples.path("reported/" + name), allocator)) {
+                reader.loadNextBatch();
+                FieldVector column = reader.getVectorSchemaRoot().getVector(0);
+                assertThat(IntStream.range(0, column.getValueCount())
+                                .mapToObj(column::getObject)
+                                .toList())
+                        .hasToString(values);
+            }
+        }
+    }
+
+    @Test
+    void goingBackOverReplacedDictionariesReadsEachOnce(@TempDir Path folder) throws IOException {
+        Path file = Samples.replacedDictionaries(folder.resolve("replaced"), 200);
+        try (RootAllocator allocator = new RootAllocator();
+                IndexedReader reader = ArrowFiles.open(file, allocator)) {
+            for (int index = 199; index >= 0; index--) {
+                reader.loadBatch(index);
+                assertThat(reader.lookup(1).getVector()).hasToString("[" + index + "]");
+            }
+            assertThat(reader.bytesRead()).isLessThan(Files.size(file));
         }
     }
 

@@ -12,7 +12,12 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.IntVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.dictionary.Dictionary;
+import org.apache.arrow.vector.dictionary.DictionaryProvider.MapDictionaryProvider;
 import org.apache.arrow.vector.ipc.ArrowFileWriter;
+import org.apache.arrow.vector.ipc.ArrowStreamWriter;
+import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
+import org.apache.arrow.vector.types.pojo.FieldType;
 
 /** Finds and makes the files that tests read. */
 final class Samples {
@@ -34,6 +39,32 @@ final class Samples {
         return Files.readAllLines(path(name)).stream()
                 .map(line -> line.split("\t", -1))
                 .toList();
+    }
+
+    /** A stream whose every batch has one row, and a new dictionary of one entry: the batch's index. */
+    static Path replacedDictionaries(Path file, int batches) throws IOException {
+        DictionaryEncoding encoding = new DictionaryEncoding(1, false, null);
+        try (BufferAllocator allocator = new RootAllocator();
+                IntVector entries = new IntVector("entries", allocator);
+                IntVector indices =
+                        new IntVector("n", new FieldType(true, encoding.getIndexType(), encoding), allocator);
+                ArrowStreamWriter writer = new ArrowStreamWriter(
+                        oneRow(indices),
+                        new MapDictionaryProvider(new Dictionary(entries, encoding)),
+                        Files.newOutputStream(file))) {
+            for (int batch = 0; batch < batches; batch++) {
+                entries.setSafe(0, batch);
+                entries.setValueCount(1);
+                writer.writeBatch();
+            }
+        }
+        return file;
+    }
+
+    private static VectorSchemaRoot oneRow(IntVector vector) {
+        vector.setSafe(0, 0);
+        vector.setValueCount(1);
+        return VectorSchemaRoot.of(vector);
     }
 
     /** Has Arrow Java write a column of ints that count up from 0 through all batches. */

@@ -125,7 +125,8 @@ public final class Main {
         if (e.getClass() == IOException.class) {
             return String.valueOf(e.getMessage());
         }
-        return e + (e instanceof IOException ? "" : " (--stack-trace shows where)");
+        return e.toString().lines().findFirst().orElse("")
+                + (e instanceof IOException ? "" : " (--stack-trace shows where)");
     }
 
     private static Optional<String> badInput(Throwable e) {

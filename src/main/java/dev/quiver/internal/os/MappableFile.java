@@ -1,8 +1,11 @@
 package dev.quiver.internal.os;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.sun.jna.Native;
 import com.sun.jna.Platform;
 import java.io.IOException;
+import java.net.URLDecoder;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;
@@ -45,12 +48,18 @@ public final class MappableFile implements AutoCloseable {
 
     /** Opens {@code path} for reading. Ask {@link #whyUnavailable} first. */
     public static MappableFile open(Path path) throws IOException {
-        int descriptor = Descriptors.open(path.toString(), O_RDONLY_CLOEXEC);
+        int descriptor = Descriptors.open(name(path), O_RDONLY_CLOEXEC);
         if (descriptor < 0) {
             throw new IOException(
                     path + " cannot be read (" + Libc.lastError("open").getMessage() + ").");
         }
         return new MappableFile(path, descriptor);
+    }
+
+    /** The bytes that Java itself would open, whatever the locale and {@code user.dir}. Only a URI shows them. */
+    private static byte[] name(Path path) {
+        String escaped = path.toUri().getRawPath().replace("+", "%2B");
+        return (URLDecoder.decode(escaped, ISO_8859_1) + '\0').getBytes(ISO_8859_1);
     }
 
     /** Opens a channel on this very file, even if its name has since been given to another. */
@@ -159,7 +168,7 @@ public final class MappableFile implements AutoCloseable {
             Native.register(Descriptors.class, Platform.C_LIBRARY_NAME);
         }
 
-        static native int open(String path, int flags);
+        static native int open(byte[] path, int flags);
 
         static native int close(int descriptor);
     }

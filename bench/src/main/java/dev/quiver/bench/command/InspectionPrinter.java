@@ -1,6 +1,7 @@
 package dev.quiver.bench.command;
 
 import dev.quiver.bench.job.inspect.Inspection;
+import dev.quiver.bench.measure.Progress;
 import dev.quiver.bench.report.Column;
 import dev.quiver.bench.report.Format;
 import dev.quiver.bench.report.Json;
@@ -26,10 +27,13 @@ final class InspectionPrinter {
             Column.of("meanBatchBytes", "Mean batch", Unit.BYTES),
             Column.of("largestBatchBytes", "Largest batch", Unit.BYTES),
             Column.of("peakBytes", "Peak", Unit.BYTES),
-            Column.of("checksum", "Checksum", Unit.TEXT));
+            Column.of("checksum", "Checksum", Unit.TEXT),
+            Column.of("codec", "Codec", Unit.TEXT));
     private static final List<Column> SCHEMA = List.of(
             Column.key("name", "Column"),
             Column.of("nullable", "Nullable", Unit.TEXT),
+            Column.of("bytes", "Bytes", Unit.BYTES),
+            Column.of("nulls", "Nulls", Unit.COUNT),
             Column.of("type", "Type", Unit.TEXT));
     private static final List<Column> BATCHES = List.of(
             Column.key("index", "Batch", Unit.COUNT),
@@ -49,6 +53,10 @@ final class InspectionPrinter {
 
     void loaded(Inspection inspection) throws IOException {
         Row summary = inspection.summary();
+        if (summary.number("bytesAfterEnd") > 0) {
+            Progress.say(summary.text("file") + " has " + Unit.BYTES.show(summary.number("bytesAfterEnd"))
+                    + " after the end of its stream, perhaps more streams. Only the first is read.");
+        }
         switch (format) {
             case CSV -> csvRows.add(summary);
             case JSON ->
@@ -90,7 +98,7 @@ final class InspectionPrinter {
                 new Table("batches", title, BATCHES, batches, true));
     }
 
-    /** Without the environment : nothing here depends on it, and it is never saved. */
+    /** Without the environment: nothing here depends on it, and it is never saved. */
     private static Report report(String title, List<Row> rows, Table... tables) {
         Report.Builder report = Report.builder("inspect", title).columns(SUMMARY);
         rows.forEach(report::row);

@@ -53,6 +53,23 @@ class InspectCommandTest {
     }
 
     @Test
+    void showsTheCodecAColumnsBytesAndWhatFollowsAStream() throws IOException {
+        Path samples = Cli.ROOT.resolve("src/test/resources/reported");
+        JsonNode old = Cli.run("inspect", "--format=json", samples.resolve("arrow017_lz4.feather"))
+                .json();
+        assertThat(old.get("codec").asText()).isEqualTo("lz4");
+        assertThat(old.at("/schema/0/bytes").asLong()).isEqualTo(5 * 8 + 1);
+        assertThat(Cli.run("inspect", "--format=json", samples.resolve("java_sparse_union_unset.arrow"))
+                        .err())
+                .isEmpty();
+        assertThat(Cli.run("inspect", samples.resolve("three_streams.arrows")).err())
+                .contains("after the end of its stream");
+        assertThat(Cli.run("inspect", samples.resolve("../everyday/plain.arrows"))
+                        .err())
+                .isEmpty();
+    }
+
+    @Test
     void badInputIsOneLineAndExitTwo() {
         Cli cli = Cli.run("inspect", PARQUET);
         assertThat(cli.exitCode()).isEqualTo(2);

@@ -26,7 +26,7 @@ public enum Codec {
         this.type = type;
     }
 
-    static Codec of(CodecType type) {
+    public static Codec of(CodecType type) {
         return Stream.of(values())
                 .filter(codec -> codec.type == type)
                 .findFirst()

@@ -85,7 +85,7 @@ public final class Tally {
     }
 
     /** The bytes that the checksum reads. Arrow's own {@code getBufferSize} overflows at 2 GiB. */
-    private static long usedBytes(FieldVector vector) {
+    public static long usedBytes(FieldVector vector) {
         long used = 0;
         if (vector.getValueCount() > 0) {
             for (ArrowBuf buffer : vector.getFieldBuffers()) {

@@ -2,20 +2,24 @@ package dev.quiver.bench.job.inspect;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.quiver.bench.job.data.Codec;
 import dev.quiver.bench.job.data.ReaderStyle;
 import dev.quiver.bench.job.data.Tally;
+import dev.quiver.bench.measure.Knob;
 import dev.quiver.bench.report.Row;
 import dev.quiver.ipc.ArrowFiles;
+import dev.quiver.ipc.IndexedReader;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.LongSummaryStatistics;
+import java.util.Set;
+import java.util.TreeSet;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.Dictionary;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
-import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /**
@@ -30,13 +34,16 @@ public record Inspection(Row summary, List<Row> schema, List<Row> firstBatches) 
 
     public static Inspection of(Path file, BufferAllocator parent) throws IOException {
         try (BufferAllocator allocator = parent.newChildAllocator("inspect", 0, Long.MAX_VALUE);
-                ArrowReader reader = file.equals(STANDARD_INPUT)
+                IndexedReader reader = file.equals(STANDARD_INPUT)
                         ? ArrowFiles.open(System.in, allocator)
                         : ArrowFiles.open(file, allocator)) {
             VectorSchemaRoot root = reader.getVectorSchemaRoot();
             LongSummaryStatistics footprints = new LongSummaryStatistics();
             List<Row> batches = new ArrayList<>();
             Tally tally = new Tally(ReaderStyle.CHECKSUM);
+            long[] columnBytes = new long[root.getFieldVectors().size()];
+            long[] columnNulls = new long[columnBytes.length];
+            Set<String> codecs = new TreeSet<>();
             long rows = 0;
             for (long before = reader.bytesRead(); reader.loadNextBatch(); before = reader.bytesRead()) {
                 footprints.accept(allocator.getAllocatedMemory());
@@ -49,6 +56,11 @@ public record Inspection(Row summary, List<Row> schema, List<Row> firstBatches) 
                 }
                 rows += root.getRowCount();
                 tally.add(root);
+                codecs.add(Knob.text(Codec.of(reader.compression())));
+                for (int column = 0; column < columnBytes.length; column++) {
+                    columnBytes[column] += Tally.usedBytes(root.getVector(column));
+                    columnNulls[column] += root.getVector(column).getNullCount();
+                }
             }
             List<Row> schema = root.getSchema().getFields().stream()
                     .map(field -> new Row()
@@ -56,6 +68,9 @@ public record Inspection(Row summary, List<Row> schema, List<Row> firstBatches) 
                             .put("type", type(field, reader))
                             .put("nullable", field.isNullable()))
                     .toList();
+            for (int column = 0; column < columnBytes.length; column++) {
+                schema.get(column).put("bytes", columnBytes[column]).put("nulls", columnNulls[column]);
+            }
             boolean any = footprints.getCount() > 0;
             Row summary = new Row()
                     .put("file", file.toString())
@@ -66,7 +81,9 @@ public record Inspection(Row summary, List<Row> schema, List<Row> firstBatches) 
                     .put("meanBatchBytes", any ? Math.round(footprints.getAverage()) : null)
                     .put("largestBatchBytes", any ? footprints.getMax() : null)
                     .put("peakBytes", allocator.getPeakMemoryAllocation())
-                    .put("checksum", tally.finish(reader));
+                    .put("checksum", tally.finish(reader))
+                    .put("codec", any ? String.join(", ", codecs) : null)
+                    .put("bytesAfterEnd", reader.bytesAfterEnd());
             return new Inspection(summary, schema, batches);
         }
     }
