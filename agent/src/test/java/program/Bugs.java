@@ -13,6 +13,7 @@ import org.apache.arrow.memory.ForeignAllocation;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.memory.util.MemoryUtil;
 import org.apache.arrow.vector.IntVector;
+import org.apache.arrow.vector.util.TransferPair;
 
 /** Plants one bug, prints the lines that a report must name, and halts, so that no report at exit can count. */
 public final class Bugs {
@@ -91,7 +92,9 @@ public final class Bugs {
             vector.allocateNew(100);
             blame(vector).getDataBuffer().getReferenceManager().retain();
             borrow(vector.getDataBuffer());
-            vector.getTransferPair(root).splitAndTransfer(0, 0);
+            TransferPair part = vector.getTransferPair(root);
+            part.splitAndTransfer(0, 8);
+            part.getTo().close();
         }
         root.close();
     }

@@ -17,7 +17,7 @@ final class Sites {
         final String arrowPackage;
         double buffers;
         double allocatedBytes;
-        double halfwayBytes;
+        double earlyBytes;
         double liveBytes;
 
         Site(String arrowPackage) {
@@ -25,7 +25,7 @@ final class Sites {
         }
     }
 
-    private record Open(Object manager, Site site, double bytes) {}
+    private record Open(Object manager, Site site, double bytes, long bornMillis) {}
 
     private final Peek peek;
     private final Map<List<StackTraceElement>, Site> sites = new HashMap<>();
@@ -37,7 +37,7 @@ final class Sites {
     }
 
     /** Also shows the allocator of each new sample. */
-    void drain(Sampler sampler, Consumer<Object> allocators) {
+    void drain(Sampler sampler, long nowMillis, Consumer<Object> allocators) {
         for (Sampler.Sample sample; (sample = sampler.poll()) != null; ) {
             Object ledger = peek.call(sample.buffer(), "getReferenceManager");
             allocators.accept(peek.call(ledger, "getAllocator"));
@@ -49,16 +49,11 @@ final class Sites {
             double bytes = sample.buffers() * (double) peek.number(manager, "getSize");
             site.buffers += sample.buffers();
             site.allocatedBytes += bytes;
-            open.add(new Open(manager, site, bytes));
+            open.add(new Open(manager, site, bytes, nowMillis));
         }
         if (open.size() >= pruningAt) {
             prune();
         }
-    }
-
-    void markHalfway() {
-        prune();
-        open.forEach(buffer -> buffer.site.halfwayBytes += buffer.bytes);
     }
 
     /** Of the buffers that were seen and are open, those that no factory made. */
@@ -70,16 +65,20 @@ final class Sites {
                 .sum();
     }
 
-    List<Map<String, Object>> finish() {
+    /** What is open and was seen before {@code halfMillis} is early. */
+    List<Map<String, Object>> finish(long halfMillis) {
         prune();
-        open.forEach(buffer -> buffer.site.liveBytes += buffer.bytes);
+        for (Open buffer : open) {
+            buffer.site.liveBytes += buffer.bytes;
+            buffer.site.earlyBytes += buffer.bornMillis < halfMillis ? buffer.bytes : 0;
+        }
         List<Map<String, Object>> rows = new ArrayList<>();
         sites.forEach((frames, site) -> rows.add(Map.of(
                 "frames", frames,
                 "arrowPackage", site.arrowPackage,
                 "buffers", Math.round(site.buffers),
                 "allocatedBytes", Math.round(site.allocatedBytes),
-                "halfwayBytes", Math.round(site.halfwayBytes),
+                "earlyBytes", Math.round(site.earlyBytes),
                 "liveBytes", Math.round(site.liveBytes))));
         return rows;
     }

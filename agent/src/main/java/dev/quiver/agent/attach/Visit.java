@@ -65,10 +65,10 @@ public final class Visit {
                     turn.release();
                 }
             }
-            if (isAbandoned(alive)) {
-                delete(folder);
-            } else {
+            if (!isAbandoned(alive)) {
                 write(result, folder);
+            } else if (Files.exists(folder)) {
+                delete(folder);
             }
         }
     }
@@ -111,20 +111,16 @@ public final class Visit {
         while (watchedMillis < millis && !Files.exists(folder.resolve("stop")) && !isAbandoned(alive)) {
             Thread.sleep(Math.min(TICK_MILLIS, millis - watchedMillis));
             sampler.tick();
-            sites.drain(sampler, this::found);
-            boolean firstHalf = watchedMillis < millis / 2;
+            sites.drain(sampler, watchedMillis, this::found);
             watchedMillis = (System.nanoTime() - startNanos) / 1_000_000;
-            if (firstHalf && watchedMillis >= millis / 2) {
-                sites.markHalfway();
-            }
         }
         return watchedMillis;
     }
 
     private Map<String, Object> result(Sampler sampler, Sites sites, long watchedMillis)
             throws IOException, ReflectiveOperationException {
-        sites.drain(sampler, this::found);
-        List<Map<String, Object>> stacks = sites.finish();
+        sites.drain(sampler, watchedMillis, this::found);
+        List<Map<String, Object>> stacks = sites.finish(watchedMillis / 2);
         long grownBytes = roots.entrySet().stream()
                 .mapToLong(root -> peek.number(root.getKey(), "getAllocatedMemory") - root.getValue())
                 .sum();

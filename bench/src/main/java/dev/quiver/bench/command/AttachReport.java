@@ -20,7 +20,7 @@ import java.util.Map;
 final class AttachReport {
     private static final String SITE = "site";
     private static final String LIVE = "liveBytes";
-    private static final String HALFWAY = "halfwayBytes";
+    private static final String EARLY = "earlyBytes";
     private static final String ALLOCATED = "allocatedBytes";
     private static final String BUFFERS = "buffers";
     private static final String BYTES = "bytes";
@@ -29,7 +29,7 @@ final class AttachReport {
     /** A screenful. The stacks, and so the flame graph, have them all. */
     private static final int LISTED_SITES = 20;
 
-    /** A leak has twice at the end what it had halfway, and a working set the same. */
+    /** A leak keeps as much from each half of the watch. A working set is all late, and a cache that has filled all early. */
     private static final double GROWING_FACTOR = 1.5;
 
     private AttachReport() {}
@@ -45,7 +45,7 @@ final class AttachReport {
                 .columns(
                         Column.key(SITE, "Allocated while watched, at"),
                         Column.of(LIVE, "Still live", Unit.BYTES),
-                        Column.of(HALFWAY, "Live halfway", Unit.BYTES),
+                        Column.of(EARLY, "Of the first half", Unit.BYTES),
                         Column.of(ALLOCATED, "In all", Unit.BYTES),
                         Column.of(BUFFERS, "Buffers", Unit.COUNT),
                         Column.of("growing", "Growing", Unit.TEXT))
@@ -73,7 +73,7 @@ final class AttachReport {
                 + (isGrowing(first)
                         ? " Growing most: " + first.text(SITE) + ", with " + formatBytes((long) first.number(LIVE))
                                 + "."
-                        : " No site grew in both halves of the watch.");
+                        : " No site kept buffers from both halves of the watch.");
     }
 
     private static void addNotes(Report.Builder report, Sighting seen) {
@@ -100,7 +100,7 @@ final class AttachReport {
             String name = stack.siteAndPurpose()
                     + stack.foreignKind().map(kind -> " (" + kind + ")").orElse("");
             Row site = sites.computeIfAbsent(name, key -> new Row().put(SITE, key));
-            for (String key : List.of(LIVE, HALFWAY, ALLOCATED, BUFFERS)) {
+            for (String key : List.of(LIVE, EARLY, ALLOCATED, BUFFERS)) {
                 site.put(key, (site.get(key) == null ? 0 : (long) site.number(key)) + seen.number(key));
             }
         }
@@ -113,11 +113,8 @@ final class AttachReport {
                 .toList();
     }
 
-    /** It must also have kept more than a buffer or two, which a loop has open by chance. */
     private static boolean isGrowing(Row site) {
-        return site.number(HALFWAY) > 0
-                && site.number(LIVE) >= GROWING_FACTOR * site.number(HALFWAY)
-                && site.number(LIVE) > 2 * site.number(ALLOCATED) / site.number(BUFFERS);
+        return site.number(EARLY) > 0 && site.number(LIVE) >= GROWING_FACTOR * site.number(EARLY);
     }
 
     private static Table parts(Sighting memory) {
