@@ -90,6 +90,7 @@ public final class Bugs {
     static void extraRetain(BufferAllocator root) {
         try (IntVector vector = new IntVector("n", root)) {
             vector.allocateNew(100);
+            vector.setValueCount(100);
             blame(vector).getDataBuffer().getReferenceManager().retain();
             borrow(vector.getDataBuffer());
             TransferPair part = vector.getTransferPair(root);

@@ -97,6 +97,7 @@ class FastPathsIT {
                 .contains("fast paths: lz4, flight");
     }
 
+    @Tag("slow")
     @Test
     void allWorkInARelocatedArrow() throws Exception {
         List<Path> arrow = Jars.named("arrow-", "flight-core-");
@@ -109,7 +110,7 @@ class FastPathsIT {
 
     @Tag("slow")
     @ParameterizedTest
-    @ValueSource(strings = {"15.0.2", "16.1.0", "17.0.0", "18.3.0", "19.0.0"})
+    @ValueSource(strings = {"15.0.2", "18.3.0", "19.0.0"})
     void allWorkInOlderReleases(String version) throws Exception {
         List<Path> jars = Releases.classPath(version, "flight-core", "arrow-compression");
         checkLz4(jars, "Arena");

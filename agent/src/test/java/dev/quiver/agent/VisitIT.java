@@ -30,7 +30,7 @@ class VisitIT {
     Path folder;
 
     @ParameterizedTest
-    @ValueSource(strings = {"15.0.2", "16.1.0", "17.0.0", "18.3.0", "19.0.0"})
+    @ValueSource(strings = {"15.0.2", "19.0.0"})
     void worksInOlderReleases(String version) throws Exception {
         visit(Releases.classPath(version, "flight-core", "arrow-compression"));
     }

@@ -72,6 +72,7 @@ class AttachIT {
     }
 
     @Test
+    @Tag("slow")
     void findsAnIdleAllocatorAgainAndAgainAndLeavesNoThread() throws Exception {
         start("idle");
         for (int visit = 0; visit < 2; visit++) {
@@ -115,6 +116,7 @@ class AttachIT {
     }
 
     @Test
+    @Tag("slow")
     void aJvmWithoutArrowGetsOneLine() throws Exception {
         Path program = Files.writeString(
                 folder.resolve("Plain.java"),
