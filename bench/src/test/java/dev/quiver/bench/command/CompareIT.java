@@ -149,6 +149,7 @@ class CompareIT {
                         "Direct",
                         "Mmap",
                         "Arena",
+                        "Arena:fast=all",
                         "jemalloc",
                         "mimalloc",
                         "tcmalloc",
