@@ -19,6 +19,11 @@ final class Grower {
     /** From here on a span has its pages to itself, so one that is barely written has one resident and not three. */
     private static final long LEAST_ALIGNED_PAGES = 8;
 
+    /** Equal spans that lie end to end drift by their padding, and this lets 32 do so before one skips to a new page. */
+    private static final long LEAD_BYTES = 32L * Stagger.PADDING_BYTES;
+
+    private static final long ANYWHERE = Long.MAX_VALUE;
+
     private final ExtentSource source;
     private final Machine machine;
     private final LongSupplier clockNanos;
@@ -72,9 +77,13 @@ final class Grower {
         return growths.get();
     }
 
-    /** Not under a limit: there, buffers whose sizes add up to the limit must fit. */
     private boolean isAligned(long bytes) {
-        return limitBytes == Long.MAX_VALUE && source.opensEmpty() && bytes >= LEAST_ALIGNED_PAGES * source.unitBytes();
+        return mayAlign() && bytes >= LEAST_ALIGNED_PAGES * source.unitBytes();
+    }
+
+    /** Not under a limit: there, buffers whose sizes add up to the limit must fit. */
+    private boolean mayAlign() {
+        return limitBytes == Long.MAX_VALUE && source.opensEmpty();
     }
 
     private final class Request {
@@ -121,7 +130,7 @@ final class Grower {
         /** A span whose pages are held. */
         private @Nullable Span place() throws SystemCallException {
             long extentCostBytes = source.costBytes(bytes, tight);
-            claimed = tight ? table.claimCheapest(bytes, extentCostBytes) : table.claimLowest(bytes, isAligned(bytes));
+            claimed = tight ? table.claimCheapest(bytes, extentCostBytes) : table.claimLowest(bytes, leadBytes());
             if (claimed != null) {
                 return back(claimed);
             }
@@ -139,6 +148,18 @@ final class Grower {
                 machine.checkAvailable(extentCostBytes - totals.idleBytes);
             }
             return back(open(extentCostBytes, false));
+        }
+
+        /** One that may stay partly unwritten starts early in a page, so that it wastes part of one page and not of two. */
+        private long leadBytes() {
+            if (isAligned(bytes)) {
+                return 0;
+            }
+            return mayAlign() && likelyBytes() < bytes ? LEAD_BYTES : ANYWHERE;
+        }
+
+        private long likelyBytes() {
+            return pretouch == Pretouch.ALWAYS ? bytes : habits.likelyBytes(bytes, climbing);
         }
 
         private @Nullable Span openHeld(long extentCostBytes) throws SystemCallException {
@@ -160,7 +181,7 @@ final class Grower {
             Extent extent = source.open(extentCostBytes);
             try {
                 // Of threads that all found no room, only the first needs its addresses.
-                claimed = charged || tight ? null : table.claimLowest(bytes, false);
+                claimed = charged || tight ? null : table.claimLowest(bytes, ANYWHERE);
                 if (claimed == null) {
                     claimed = table.claimInNew(extent, bytes, forReserve, charged);
                 }
@@ -186,7 +207,7 @@ final class Grower {
         }
 
         private void move(Span span) throws SystemCallException {
-            long likelyBytes = pretouch == Pretouch.ALWAYS ? bytes : habits.likelyBytes(bytes, climbing);
+            long likelyBytes = likelyBytes();
             boolean hasTail = likelyBytes < bytes;
             // Pages that move out stay held beside those that the span takes in their place.
             boolean clears = hasTail && bytes <= limitBytes - totals.heldBytes;

@@ -58,17 +58,20 @@ final class RegionTable {
         }
     }
 
-    /** The lowest fit; with {@code aligned}, from the start of a page if it has room for that. */
+    /** The lowest fit that starts at most {@code leadBytes} into a page, or else the lowest of all. */
     @Nullable
-    Span claimLowest(long bytes, boolean aligned) {
+    Span claimLowest(long bytes, long leadBytes) {
         lock.lock();
         try {
             FreeRanges.Node fit = lowestFit(bytes);
             if (fit == null) {
                 return null;
             }
-            long offset = aligned ? Units.roundUp(fit.offset, fit.region.pageBytes) : fit.offset;
-            return claim(fit.region, offset + bytes <= fit.end() ? offset : fit.offset, bytes);
+            FreeRanges.Node roomy =
+                    start(fit, leadBytes) + bytes <= fit.end() ? fit : lowestFit(bytes + fit.region.pageBytes);
+            return roomy == null
+                    ? claim(fit.region, fit.offset, bytes)
+                    : claim(roomy.region, start(roomy, leadBytes), bytes);
         } finally {
             lock.unlock();
         }
@@ -361,6 +364,11 @@ final class RegionTable {
     private FreeRanges.@Nullable Node lowestFit(long bytes) {
         FreeRanges.Node fit = free.lowestFit(bytes);
         return fit != null && fit.region.suits(bytes) ? fit : null;
+    }
+
+    private static long start(FreeRanges.Node range, long leadBytes) {
+        long pageBytes = range.region.pageBytes;
+        return range.offset % pageBytes <= leadBytes ? range.offset : Units.roundUp(range.offset, pageBytes);
     }
 
     private boolean fits(long bytes) {

@@ -4,6 +4,7 @@ import static dev.quiver.pools.internal.heap.Rig.KIB;
 import static dev.quiver.pools.internal.heap.Rig.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.quiver.internal.Units;
 import dev.quiver.spi.Block;
 import java.time.Duration;
 import java.util.Random;
@@ -70,11 +71,12 @@ class HabitsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"16, 19200", "64, 4800", "64, 9000", "100, 2500"})
-    void narrowColumnsPayForTheirFirstAndLastHugePageAtMost(int columns, long kib) {
+    @CsvSource({"16, 19200", "64, 4800", "64, 5120", "64, 7000", "64, 8192", "64, 9000", "100, 2500", "32, 10600"})
+    void narrowColumnsPayForTheRestOfTheirLastHugePage(int columns, long kib) {
         rig.open("Arena");
-        long peakWrittenBytes = build(columns, kib * KIB);
-        assertThat(rig.system.peakResidentBytes).isLessThanOrEqualTo(peakWrittenBytes * 11 / 10 + columns * HUGE_PAGE);
+        build(columns, kib * KIB);
+        assertThat(rig.system.peakResidentBytes)
+                .isLessThanOrEqualTo(columns * Units.roundUp(kib * KIB, HUGE_PAGE) * 21 / 20);
     }
 
     @ParameterizedTest
