@@ -12,6 +12,10 @@
   <artifactId>quiver-flight</artifactId>
   <description>The fast path for Arrow Flight, and a Netty allocator on Arrow's memory</description>
 
+  <properties>
+    <module.name>quiver.flight</module.name>
+  </properties>
+
   <dependencies>
     <!-- The program's own, so that this jar changes no version of Arrow, gRPC or Netty. -->
     <dependency>
@@ -26,8 +30,7 @@
     </dependency>
     <dependency>
       <groupId>dev.quiver</groupId>
-      <artifactId>quiver-pools</artifactId>
-      <scope>test</scope>
+      <artifactId>quiver-allocators</artifactId>
     </dependency>
   </dependencies>
 </project>

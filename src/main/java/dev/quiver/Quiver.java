@@ -1,9 +1,9 @@
 package dev.quiver;
 
 import dev.quiver.internal.Allocators;
-import dev.quiver.internal.ArrowInternals;
 import dev.quiver.internal.Engine;
 import dev.quiver.internal.Settings;
+import dev.quiver.internal.arrow.ArrowInternals;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

@@ -1,8 +1,8 @@
 package dev.quiver;
 
 import dev.quiver.internal.ArrowFigures;
-import dev.quiver.internal.ArrowInternals;
 import dev.quiver.internal.Engine;
+import dev.quiver.internal.arrow.ArrowInternals;
 import java.util.List;
 import org.apache.arrow.memory.AllocationListener;
 import org.apache.arrow.memory.RootAllocator;

@@ -1,8 +1,8 @@
 package dev.quiver.column;
 
+import dev.quiver.internal.os.RawMemory;
 import java.util.Objects;
 import org.apache.arrow.memory.ArrowBuf;
-import org.apache.arrow.memory.util.MemoryUtil;
 import org.apache.arrow.vector.BaseLargeVariableWidthVector;
 import org.apache.arrow.vector.BaseVariableWidthVector;
 import org.apache.arrow.vector.BaseVariableWidthViewVector;
@@ -69,11 +69,11 @@ public final class BinaryColumn extends ColumnView {
         long slot = slot(index, slotBytes);
         long length;
         if (layout == Layout.OFFSETS) {
-            length = (long) MemoryUtil.getInt(slot + Integer.BYTES) - MemoryUtil.getInt(slot);
+            length = (long) RawMemory.getInt(slot + Integer.BYTES) - RawMemory.getInt(slot);
         } else if (layout == Layout.LARGE_OFFSETS) {
-            length = MemoryUtil.getLong(slot + Long.BYTES) - MemoryUtil.getLong(slot);
+            length = RawMemory.getLong(slot + Long.BYTES) - RawMemory.getLong(slot);
         } else {
-            length = layout == Layout.VIEWS ? MemoryUtil.getInt(slot) : slotBytes;
+            length = layout == Layout.VIEWS ? RawMemory.getInt(slot) : slotBytes;
         }
         return (int) Objects.checkIndex(length, Integer.MAX_VALUE + 1L);
     }
@@ -82,7 +82,7 @@ public final class BinaryColumn extends ColumnView {
     public byte byteAt(int index, int position) {
         int length = length(index);
         Objects.checkIndex(position, length);
-        return MemoryUtil.getByte(address(index, length) + position);
+        return RawMemory.getByte(address(index, length) + position);
     }
 
     /** Copies the value at {@code index} into {@code target} from {@code offset} on, and returns its length. */
@@ -90,7 +90,7 @@ public final class BinaryColumn extends ColumnView {
         int length = length(index);
         Objects.checkFromIndexSize(offset, length, target.length);
         if (length > 0) {
-            MemoryUtil.copyFromMemory(address(index, length), target, offset, length);
+            RawMemory.copy(address(index, length), target, offset, length);
         }
         return length;
     }
@@ -98,10 +98,10 @@ public final class BinaryColumn extends ColumnView {
     private long address(int index, int length) {
         long slot = slot(index, slotBytes);
         if (layout == Layout.OFFSETS) {
-            return within(data[0], MemoryUtil.getInt(slot), length);
+            return within(data[0], RawMemory.getInt(slot), length);
         }
         if (layout == Layout.LARGE_OFFSETS) {
-            return within(data[0], MemoryUtil.getLong(slot), length);
+            return within(data[0], RawMemory.getLong(slot), length);
         }
         if (layout == Layout.FIXED) {
             return slot;
@@ -109,9 +109,7 @@ public final class BinaryColumn extends ColumnView {
         return length <= BaseVariableWidthViewVector.INLINE_SIZE
                 ? slot + Integer.BYTES
                 : within(
-                        data[MemoryUtil.getInt(slot + VIEW_BUFFER_AT)],
-                        MemoryUtil.getInt(slot + VIEW_OFFSET_AT),
-                        length);
+                        data[RawMemory.getInt(slot + VIEW_BUFFER_AT)], RawMemory.getInt(slot + VIEW_OFFSET_AT), length);
     }
 
     private static long within(ArrowBuf buffer, long offset, int length) {

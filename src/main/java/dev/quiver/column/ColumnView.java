@@ -1,9 +1,9 @@
 package dev.quiver.column;
 
+import dev.quiver.internal.os.RawMemory;
 import java.util.Arrays;
 import java.util.Objects;
 import org.apache.arrow.memory.ArrowBuf;
-import org.apache.arrow.memory.util.MemoryUtil;
 import org.apache.arrow.vector.ValueVector;
 
 /**
@@ -70,7 +70,7 @@ public abstract sealed class ColumnView implements AutoCloseable
         check(index);
         return hasNulls
                 && Integer.compareUnsigned(index - firstNull, nullStretch) < 0
-                && (MemoryUtil.getByte(validityAddress + (index >>> 3)) & (1 << (index & 7))) == 0;
+                && (RawMemory.getByte(validityAddress + (index >>> 3)) & (1 << (index & 7))) == 0;
     }
 
     /** Returns the first null row at or after {@code from}, or {@link #size} if there is none. It tests 64 at a time. */
@@ -143,12 +143,12 @@ public abstract sealed class ColumnView implements AutoCloseable
     private long validityWord(int word) {
         long address = validityAddress + (long) word * Long.BYTES;
         if (word < size / Long.SIZE) {
-            return MemoryUtil.getLong(address);
+            return RawMemory.getLong(address);
         }
         int rows = size % Long.SIZE;
         long bits = -1L << rows;
         for (int bit = 0; bit < rows; bit += Byte.SIZE) {
-            bits |= Byte.toUnsignedLong(MemoryUtil.getByte(address + bit / Byte.SIZE)) << bit;
+            bits |= Byte.toUnsignedLong(RawMemory.getByte(address + bit / Byte.SIZE)) << bit;
         }
         return bits;
     }

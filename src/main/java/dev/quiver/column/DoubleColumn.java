@@ -1,6 +1,6 @@
 package dev.quiver.column;
 
-import org.apache.arrow.memory.util.MemoryUtil;
+import dev.quiver.internal.os.RawMemory;
 import org.apache.arrow.vector.Float8Vector;
 
 /** A read-only view of the doubles in a vector. */
@@ -16,7 +16,7 @@ public final class DoubleColumn extends ColumnView {
 
     /** Returns the value at {@code index}. For a null row that is whatever its slot holds: ask {@link #isNull}. */
     public double get(int index) {
-        return Double.longBitsToDouble(MemoryUtil.getLong(slot(index, Double.BYTES)));
+        return Double.longBitsToDouble(RawMemory.getLong(slot(index, Double.BYTES)));
     }
 
     /** Returns the sum of the values that are not null. */

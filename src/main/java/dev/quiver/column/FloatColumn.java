@@ -1,6 +1,6 @@
 package dev.quiver.column;
 
-import org.apache.arrow.memory.util.MemoryUtil;
+import dev.quiver.internal.os.RawMemory;
 import org.apache.arrow.vector.Float4Vector;
 
 /** A read-only view of the floats in a vector. */
@@ -16,7 +16,7 @@ public final class FloatColumn extends ColumnView {
 
     /** Returns the value at {@code index}. For a null row that is whatever its slot holds: ask {@link #isNull}. */
     public float get(int index) {
-        return Float.intBitsToFloat(MemoryUtil.getInt(slot(index, Float.BYTES)));
+        return Float.intBitsToFloat(RawMemory.getInt(slot(index, Float.BYTES)));
     }
 
     /** Returns the sum of the values that are not null. */

@@ -1,6 +1,6 @@
 package dev.quiver.column;
 
-import org.apache.arrow.memory.util.MemoryUtil;
+import dev.quiver.internal.os.RawMemory;
 import org.apache.arrow.vector.IntVector;
 
 /** A read-only view of the ints in a vector. */
@@ -16,7 +16,7 @@ public final class IntColumn extends ColumnView {
 
     /** Returns the value at {@code index}. For a null row that is whatever its slot holds: ask {@link #isNull}. */
     public int get(int index) {
-        return MemoryUtil.getInt(slot(index, Integer.BYTES));
+        return RawMemory.getInt(slot(index, Integer.BYTES));
     }
 
     /** Returns the sum of the values that are not null. */

@@ -1,6 +1,6 @@
 package dev.quiver.column;
 
-import org.apache.arrow.memory.util.MemoryUtil;
+import dev.quiver.internal.os.RawMemory;
 import org.apache.arrow.vector.BigIntVector;
 
 /** A read-only view of the longs in a vector. */
@@ -16,7 +16,7 @@ public final class LongColumn extends ColumnView {
 
     /** Returns the value at {@code index}. For a null row that is whatever its slot holds: ask {@link #isNull}. */
     public long get(int index) {
-        return MemoryUtil.getLong(slot(index, Long.BYTES));
+        return RawMemory.getLong(slot(index, Long.BYTES));
     }
 
     /** Returns the sum of the values that are not null. It wraps around on overflow. */

@@ -1,6 +1,7 @@
 package dev.quiver.internal;
 
 import dev.quiver.SettingsException;
+import dev.quiver.internal.arrow.ArrowInternals;
 import dev.quiver.spi.PoolProvider;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -13,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The allocators that can be named: Arrow's own two, and every {@link PoolProvider}. Loads no Arrow class. */
 public final class Allocators {
-    public static final String NETTY = "Netty";
-    public static final String UNSAFE = "Unsafe";
+    public static final String NETTY = ArrowInternals.NETTY;
+    public static final String UNSAFE = ArrowInternals.UNSAFE;
     public static final String GUARD = "Guard";
 
     /** The Arrow allocator that the agent makes for gRPC's buffers, and never closes. */
@@ -55,7 +56,7 @@ public final class Allocators {
         return providers().get(key(name));
     }
 
-    private static Map<String, PoolProvider> providers() {
+    static Map<String, PoolProvider> providers() {
         Map<String, PoolProvider> found = new LinkedHashMap<>();
         addProviders(Allocators.class.getClassLoader(), found);
         ClassLoader context = Thread.currentThread().getContextClassLoader();

@@ -2,6 +2,7 @@ package dev.quiver.internal;
 
 import dev.quiver.PoolStatistics;
 import dev.quiver.SettingsException;
+import dev.quiver.internal.arrow.ArrowInternals;
 import dev.quiver.spi.Pool;
 import dev.quiver.spi.PoolExhaustedException;
 import dev.quiver.spi.PoolProvider;
@@ -37,12 +38,14 @@ public final class Engine implements AutoCloseable {
     private Engine(Settings settings) {
         this.settings = settings;
         String named = settings.allocator();
-        name = named == null ? ArrowInternals.arrowsChoice() : named;
+        name = named == null ? arrowsChoice() : named;
         Tracer.Provider tracing = settings.trace().modes().isEmpty() ? null : tracing();
         PoolProvider provider = Allocators.provider(name);
+        settings.reportUnused(name);
         pool = provider == null ? null : openPool(provider, settings);
         try {
-            AllocationManager.Factory plain = pool == null ? stockFactory(name, settings) : PoolManager.factory(pool);
+            AllocationManager.Factory plain =
+                    pool == null ? ArrowInternals.stockFactory(name) : PoolManager.factory(pool);
             tracer = tracing == null ? null : tracing.open(settings.trace(), name, pool);
             AllocationManager.Factory traced = tracer == null ? plain : tracer.decorate(plain);
             UnaryOperator<AllocationManager.Factory> outer = decorator;
@@ -184,13 +187,13 @@ public final class Engine implements AutoCloseable {
         }
     }
 
-    private static AllocationManager.Factory stockFactory(String name, Settings settings) {
-        List<String> ignored = settings.poolPropertiesGiven();
-        if (!ignored.isEmpty()) {
-            Notices.once(
-                    name + " is Arrow's own manager and ignores " + String.join(", ", ignored) + ". Arena obeys them.");
+    private static String arrowsChoice() {
+        String name = ArrowInternals.arrowsChoice();
+        if (name == null) {
+            throw new SettingsException("No allocator is named, and Arrow finds none of its own. Set -D"
+                    + Settings.ALLOCATOR_PROPERTY + "=Arena, or add arrow-memory-netty to the class path.");
         }
-        return ArrowInternals.stockFactory(name);
+        return name;
     }
 
     private static Tracer.Provider tracing() {

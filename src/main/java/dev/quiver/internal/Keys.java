@@ -1,9 +1,14 @@
 package dev.quiver.internal;
 
 import dev.quiver.SettingsException;
+import dev.quiver.spi.PoolProvider;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** The keys that exist, and how properties and environment variables spell them. */
@@ -11,14 +16,19 @@ final class Keys {
     static final String PROPERTY_PREFIX = "quiver.";
     static final String VARIABLE_PREFIX = "QUIVER_";
 
-    /** The keys that only a pool can obey. */
-    static final List<String> OF_POOLS =
-            List.of("limit", "reserve", "idle", "pages", "pretouch", "fill", "chunk", "alignment");
+    /** The keys that Quiver parses, and leaves to a pool to obey. Providers add their own. */
+    private static final List<String> OF_POOLS = List.of("limit", "reserve", "idle", "pages", "pretouch");
+
+    /** Quiver applies this itself, but only to a pool. */
+    private static final String FILL = "fill";
+
+    /** Release 0.1.0 took these also where no allocator on the class path has them. */
+    private static final List<String> ALWAYS_TAKEN = List.of("chunk", "alignment");
 
     /** Two edits cover a dropped, doubled or swapped letter. */
     private static final int TYPO_EDITS = 2;
 
-    private static final List<String> ALL = all();
+    private static final List<String> OF_ANY_ALLOCATOR = ofAnyAllocator();
 
     private Keys() {}
 
@@ -26,7 +36,7 @@ final class Keys {
     static String ofProperty(String typed) {
         String key = typed.strip().toLowerCase(Locale.ROOT);
         key = key.startsWith(PROPERTY_PREFIX) ? key.substring(PROPERTY_PREFIX.length()) : key;
-        if (!ALL.contains(key)) {
+        if (!exists(key)) {
             String near = nearest(key);
             throw unknown(typed, near == null ? null : PROPERTY_PREFIX + near);
         }
@@ -38,7 +48,7 @@ final class Keys {
         String key = typed.substring(VARIABLE_PREFIX.length())
                 .toLowerCase(Locale.ROOT)
                 .replace('_', '.');
-        if (ALL.contains(key)) {
+        if (exists(key)) {
             return key;
         }
         String near = nearest(key);
@@ -48,14 +58,47 @@ final class Keys {
         return null;
     }
 
+    /** The properties of those keys that do nothing under that allocator, each with the allocators that obey it. */
+    static List<String> unusedBy(String allocator, Collection<String> keys) {
+        List<String> unused = new ArrayList<>();
+        for (String key : keys) {
+            if (!OF_ANY_ALLOCATOR.contains(key) && !obeys(Allocators.provider(allocator), key)) {
+                List<String> others = new ArrayList<>();
+                for (PoolProvider provider : Allocators.providers().values()) {
+                    if (obeys(provider, key)) {
+                        others.add(provider.name());
+                    }
+                }
+                unused.add(
+                        PROPERTY_PREFIX + key + (others.isEmpty() ? "" : " (for " + String.join(", ", others) + ")"));
+            }
+        }
+        return unused;
+    }
+
+    private static boolean obeys(@Nullable PoolProvider provider, String key) {
+        return provider != null && (key.equals(FILL) || provider.settings().contains(key));
+    }
+
+    /** Finding the providers takes a while, so they come last. */
+    private static boolean exists(String key) {
+        return OF_POOLS.contains(key)
+                || OF_ANY_ALLOCATOR.contains(key)
+                || ALWAYS_TAKEN.contains(key)
+                || all().contains(key);
+    }
+
     private static SettingsException unknown(String typed, @Nullable String near) {
         return new SettingsException("Unknown setting '" + typed + "'. "
-                + (near == null ? "The known ones are " + String.join(", ", ALL) + "." : "Did you mean " + near + "?"));
+                + (near == null
+                        ? "The known ones are " + String.join(", ", all()) + "."
+                        : "Did you mean " + near + "?"));
     }
 
     private static @Nullable String nearest(String key) {
+        Set<String> all = all();
         for (int edits = 1; edits <= TYPO_EDITS; edits++) {
-            for (String known : ALL) {
+            for (String known : all) {
                 // Four letters are one edit from too many real words: "file" is no slip for "fill" or "idle".
                 if (known.length() > 4 && within(key, known, edits)) {
                     return known;
@@ -78,10 +121,24 @@ final class Keys {
                         || within(a.substring(1), b.substring(1), edits - 1));
     }
 
-    private static List<String> all() {
-        List<String> keys = new ArrayList<>(OF_POOLS);
-        keys.add("rounding");
-        keys.add("fast");
+    private static Set<String> all() {
+        Set<String> keys = new LinkedHashSet<>(OF_POOLS);
+        keys.add(FILL);
+        keys.addAll(OF_ANY_ALLOCATOR);
+        for (PoolProvider provider : Allocators.providers().values()) {
+            for (String key : new TreeSet<>(provider.settings())) {
+                if (!key.matches("[a-z][a-z0-9.]*")) {
+                    throw new SettingsException(provider.getClass().getName() + " declares the setting '" + key
+                            + "', but a key is lower-case letters, digits and dots.");
+                }
+                keys.add(key);
+            }
+        }
+        return keys;
+    }
+
+    private static List<String> ofAnyAllocator() {
+        List<String> keys = new ArrayList<>(List.of("rounding", "fast"));
         keys.addAll(TraceSettings.KEYS);
         return List.copyOf(keys);
     }

@@ -3,6 +3,7 @@ package dev.quiver.internal;
 import dev.quiver.SettingsException;
 import dev.quiver.internal.Values.Given;
 import dev.quiver.internal.os.JvmFlags;
+import dev.quiver.spi.PoolProvider;
 import dev.quiver.spi.PoolSettings;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -55,8 +57,6 @@ public final class Settings implements PoolSettings {
     private final Pretouch pretouch;
     private final Fill fill;
     private final Rounding rounding;
-    private final long chunkBytes;
-    private final int alignmentBytes;
     private final Set<Fast> fast;
     private final TraceSettings trace;
 
@@ -73,8 +73,6 @@ public final class Settings implements PoolSettings {
         pretouch = pretouch(values);
         fill = values.choice("fill", Fill.NONE);
         rounding = values.choice("rounding", Rounding.ARROW);
-        chunkBytes = values.powerOfTwo("chunk", 64 << 10, 1 << 30, 0);
-        alignmentBytes = (int) values.powerOfTwo("alignment", 8, 4096, 64);
         fast = values.constants("fast", Fast.class);
         trace = TraceSettings.of(values, isGuard() && Boolean.getBoolean(AGENT_PROPERTY));
     }
@@ -129,14 +127,23 @@ public final class Settings implements PoolSettings {
         return new Settings(allocator, changed);
     }
 
-    /** Checks what no single value shows: that the allocator exists, and that the reserve fits the limit. */
+    /** Checks what no single value shows: that the reserve fits the limit, and the allocator exists and agrees. */
     public Settings check() {
         if (reserveBytes > 0 && reserveBytes > limitBytes()) {
             throw new SettingsException(
                     "quiver.reserve (" + Units.formatBytes(reserveBytes) + ") is above quiver.limit ("
                             + Units.formatBytes(limitBytes()) + "). Lower it or raise the limit.");
         }
-        return allocator == null ? this : new Settings(Allocators.canonical(allocator), given);
+        if (allocator == null) {
+            return this;
+        }
+        String name = Allocators.canonical(allocator);
+        Settings checked = new Settings(name, given);
+        PoolProvider provider = Allocators.provider(name);
+        if (provider != null) {
+            provider.check(checked);
+        }
+        return checked;
     }
 
     /** The name as typed, or as its author spells it after {@link #check()}; null where none was given. */
@@ -158,15 +165,12 @@ public final class Settings implements PoolSettings {
         return properties;
     }
 
-    /** The properties given that Arrow's own managers cannot obey. */
-    List<String> poolPropertiesGiven() {
-        List<String> names = new ArrayList<>();
-        for (String key : Keys.OF_POOLS) {
-            if (given.containsKey(key)) {
-                names.add(Keys.PROPERTY_PREFIX + key);
-            }
+    /** Says once which of the settings that were given that allocator does not obey. */
+    public void reportUnused(String name) {
+        List<String> unused = Keys.unusedBy(name, given.keySet());
+        if (!unused.isEmpty()) {
+            Notices.once(name + " ignores " + String.join(", ", unused) + ".");
         }
-        return names;
     }
 
     @Override
@@ -212,12 +216,22 @@ public final class Settings implements PoolSettings {
 
     @Override
     public long chunkBytes() {
-        return chunkBytes;
+        return new Values(given).powerOfTwo("chunk", 64 << 10, 1 << 30, 0);
     }
 
     @Override
     public int alignmentBytes() {
-        return alignmentBytes;
+        return (int) new Values(given).powerOfTwo("alignment", 8, 4096, 64);
+    }
+
+    @Override
+    public Optional<String> text(String key) {
+        return Optional.ofNullable(new Values(given).text(key));
+    }
+
+    @Override
+    public long bytes(String key, long otherwise) {
+        return new Values(given).bytes(key, otherwise);
     }
 
     public Fill fill() {

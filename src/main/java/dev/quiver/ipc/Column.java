@@ -8,7 +8,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.BaseFixedWidthVector;
-import org.apache.arrow.vector.BaseVariableWidthViewVector;
 import org.apache.arrow.vector.ExtensionTypeVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.NullVector;
@@ -125,10 +124,10 @@ final class Column {
                 throw Refusal.unsupported(name, "a union with nulls of its own, from before Arrow 1.0", null);
             }
         }
-        if (type instanceof ArrowType.RunEndEncoded && body.runsHaveValidity()) {
+        if (hasRuns() && body.runsHaveValidity()) {
             body.nextBuffer();
         }
-        int extra = vector instanceof BaseVariableWidthViewVector ? body.nextVariadicCount() : 0;
+        int extra = hasViews() ? body.nextVariadicCount() : 0;
         ArrowBuf[] buffers = new ArrowBuf[bufferCount + extra];
         for (int i = 0; i < buffers.length; i++) {
             buffers[i] = body.nextBuffer();
@@ -140,6 +139,21 @@ final class Column {
         checkAndLoadChildren(body, node, buffers);
         vector.loadFieldBuffers(node, Arrays.asList(buffers));
         return rows;
+    }
+
+    /** A switch, because it is the one test that runs on an Arrow from before the type. */
+    boolean hasViews() {
+        return switch (type.getTypeID()) {
+            case Utf8View, BinaryView -> true;
+            default -> false;
+        };
+    }
+
+    private boolean hasRuns() {
+        return switch (type.getTypeID()) {
+            case RunEndEncoded -> true;
+            default -> false;
+        };
     }
 
     private void checkAndLoadChildren(Body body, ArrowFieldNode node, ArrowBuf[] buffers) throws Refusal {

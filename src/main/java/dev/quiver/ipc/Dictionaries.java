@@ -16,7 +16,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
-import org.apache.arrow.vector.BaseVariableWidthViewVector;
 import org.apache.arrow.vector.ElementAddressableVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.dictionary.Dictionary;
@@ -190,7 +189,7 @@ final class Dictionaries {
                 int count = vector.getValueCount();
                 for (int row = 0; row < delta.getValueCount(); row++) {
                     vector.copyFromSafe(row, count + row, delta);
-                    if (vector instanceof BaseVariableWidthViewVector && delta.isNull(row)) {
+                    if (target.column.hasViews() && delta.isNull(row)) {
                         // Arrow would leave whatever the allocator had there.
                         vector.getDataBuffer().setZero((long) (count + row) * ELEMENT_SIZE, ELEMENT_SIZE);
                     }

@@ -1,5 +1,7 @@
 package dev.quiver.spi;
 
+import java.util.Set;
+
 /**
  * Names an allocator and makes its pools. List the class in {@code META-INF/services/dev.quiver.spi.PoolProvider}.
  */
@@ -9,4 +11,16 @@ public interface PoolProvider {
 
     /** Makes a pool that shares nothing with any other. Quiver applies {@code fill} and {@code rounding} itself. */
     Pool create(PoolSettings settings);
+
+    /**
+     * The keys of the settings that its pools obey, without {@code quiver.}. A key that Quiver does not have becomes a
+     * setting, which {@link PoolSettings#text} reads; it is lower-case letters, digits and dots. The user is told of a
+     * setting that is given and not listed. The default is all that have a method in {@link PoolSettings}.
+     */
+    default Set<String> settings() {
+        return Set.of("limit", "reserve", "idle", "pages", "pretouch", "chunk", "alignment");
+    }
+
+    /** Throws {@link dev.quiver.SettingsException} for a bad value of its own, before any program or benchmark starts. */
+    default void check(PoolSettings settings) {}
 }

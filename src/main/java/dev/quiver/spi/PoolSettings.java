@@ -1,6 +1,7 @@
 package dev.quiver.spi;
 
 import java.time.Duration;
+import java.util.Optional;
 
 /** The settings that a pool obeys. Only Quiver implements this, and may add methods. */
 public interface PoolSettings {
@@ -43,6 +44,12 @@ public interface PoolSettings {
     default Pretouch pretouchMode() {
         return pretouch() ? Pretouch.ALWAYS : Pretouch.NEVER;
     }
+
+    /** What was given for a key of {@link PoolProvider#settings()}, without quotes or spaces around it. */
+    Optional<String> text(String key);
+
+    /** The same as a size such as {@code 64k}. Other text is a {@link dev.quiver.SettingsException} that names it. */
+    long bytes(String key, long otherwise);
 
     /** The chunk size of a pool that has chunks, a power of two; 0 leaves the choice to the pool. */
     long chunkBytes();

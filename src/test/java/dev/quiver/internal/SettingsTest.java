@@ -105,7 +105,6 @@ class SettingsTest {
                 "quiver.idle | 5 | quiver.idle is '5', which is not a time",
                 "quiver.pages | big | quiver.pages is 'big', but must be one of huge, hugetlb, small.",
                 "quiver.pretouch | maybe | must be true or false",
-                "quiver.chunk | 3m | must be a power of two from 64 KiB to 1 GiB",
                 "quiver.trace | leaks,stack | quiver.trace is 'leaks,stack'",
                 "arrow.allocation.manager.type | Arena:small | in 'Arena:small' has no value",
                 "arrow.allocation.manager.type | Arena | Add quiver-pools to the class path",

@@ -145,5 +145,15 @@ class PackagingIT {
         jars.add(Jars.write(folder.resolve("loud.jar"), Map.of("META-INF/services/dev.quiver.spi.PoolProvider", list)));
         assertThat(Jvm.probe(jars, "loud").printed("loud pool made", POOLED).announced())
                 .containsExactly("Loud" + NO_LIMIT);
+        assertThat(Jvm.probe(jars, "loud:loud.size=2k:pages=small", "-Dquiver.loud.word=Noisy")
+                        .printed("Noisy pool made, 2048")
+                        .said())
+                .contains("Loud ignores quiver.pages (for Arena).");
+        assertThat(Jvm.probe(jars, "loud", "-Dquiver.loud.wrod=x").said())
+                .containsExactly("Unknown setting 'quiver.loud.wrod'. Did you mean quiver.loud.word?");
+        assertThat(Jvm.probe(jars, "loud:loud.size=big").said())
+                .singleElement()
+                .asString()
+                .startsWith("loud.size is 'big', which is not a size");
     }
 }

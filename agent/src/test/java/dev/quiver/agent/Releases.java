@@ -16,7 +16,8 @@ final class Releases {
 
     /** The test programs, and those of Arrow's modules with their dependencies. */
     static List<Path> classPath(String version, String... modules) throws IOException, InterruptedException {
-        Path project = Jvm.TARGET.resolve("arrow").resolve(version + "-" + String.join("-", modules));
+        Path project = Jvm.TARGET.resolve(
+                Path.of("arrow", System.getProperty("test.fork"), version + "-" + String.join("-", modules)));
         Path list = project.resolve("class-path.txt");
         if (!Files.exists(list)) {
             Path pom = Files.writeString(Files.createDirectories(project).resolve("pom.xml"), pom(version, modules));

@@ -1,8 +1,10 @@
 package dev.quiver.bench;
 
 import static com.tngtech.archunit.base.DescribedPredicate.alwaysTrue;
+import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -13,6 +15,8 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import dev.quiver.PoolStatistics;
 import dev.quiver.SettingsException;
 import dev.quiver.internal.PoolManager;
+import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.apache.arrow.memory.AllocationManager;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -49,16 +53,33 @@ class ArchitectureTest {
     }
 
     @Test
-    void onlyTheSystemLayerAndTheViewsTouchRawMemoryCalls() {
+    void onlyTheSystemLayerMakesRawMemoryCalls() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages("dev.quiver.internal.os..", "dev.quiver.column..")
+                .resideOutsideOfPackages("dev.quiver.internal.os..")
                 .should()
                 .dependOnClassesThat(resideInAnyPackage("com.sun.jna..", "sun.misc.."))
                 .orShould()
                 .dependOnClassesThat()
                 .haveSimpleName("MemoryUtil")
                 .check(QUIVER);
+    }
+
+    @Test
+    void onlyOnePackageReflectsIntoArrow() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(
+                        "dev.quiver.internal.arrow..",
+                        // These reflect into the JDK and into Netty.
+                        "dev.quiver.internal.os..",
+                        "dev.quiver.pools.internal.netty..")
+                .should()
+                .callMethodWhere(target(nameMatching("getDeclared.*|setAccessible|privateLookupIn")))
+                .check(new ClassFileImporter()
+                        .importPaths(Stream.of("src", "pools", "testkit", "tracing", "flight")
+                                .map(ArchitectureTest::classesOf)
+                                .toList()));
     }
 
     @Test
@@ -86,12 +107,15 @@ class ArchitectureTest {
     @ParameterizedTest
     @ValueSource(strings = {"src", "pools", "testkit", "tracing", "flight", "agent", "bench"})
     void noModuleHasAPackageCycle(String module) {
-        JavaClasses classes =
-                new ClassFileImporter().importPath(Cli.ROOT.resolve(module).resolve("target/classes"));
+        JavaClasses classes = new ClassFileImporter().importPath(classesOf(module));
         slices().matching("dev.(**)")
                 .should()
                 .beFreeOfCycles()
                 .ignoreDependency(alwaysTrue(), belongToAnyOf(PoolStatistics.class, SettingsException.class))
                 .check(classes);
+    }
+
+    private static Path classesOf(String module) {
+        return Cli.ROOT.resolve(module).resolve("target/classes");
     }
 }

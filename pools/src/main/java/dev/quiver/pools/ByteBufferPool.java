@@ -24,7 +24,9 @@ public final class ByteBufferPool implements AutoCloseable {
     private final Fill fill;
 
     private ByteBufferPool(Settings settings) {
-        pool = new DirectProvider().create(settings);
+        DirectProvider direct = new DirectProvider();
+        settings.reportUnused(direct.name());
+        pool = direct.create(settings);
         fill = settings.fill();
     }
 

@@ -82,7 +82,7 @@ final class Mishaps {
 
         public static void main(String[] args) {
             pool = open(args[0], NEVER_TICKS);
-            for (int round = 0; round < 1_000; round++) {
+            for (int round = 0; round < Integer.parseInt(args[1]); round++) {
                 descend();
                 pool.checkInvariants();
             }

@@ -24,11 +24,11 @@ class MishapsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"Arena, 4", "Arena, 1", "Direct, 4"})
+    @CsvSource({"Arena, 4, 1000", "Arena, 1, 1000", "Direct, 4, 200"})
     @Tag("slow")
-    void anOverflowingStackLosesNothing(String name, int compilerLevel) throws Exception {
+    void anOverflowingStackLosesNothing(String name, int compilerLevel, String rounds) throws Exception {
         assertThat(new Jvm(List.of("-Xss256k", "-XX:-StackTraceInThrowable", "-XX:TieredStopAtLevel=" + compilerLevel))
-                        .run(Mishaps.DeepRecursion.class, name))
+                        .run(Mishaps.DeepRecursion.class, name, rounds))
                 .contains("struck true, held 0.");
     }
 

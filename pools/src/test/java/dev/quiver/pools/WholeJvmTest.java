@@ -40,6 +40,14 @@ class WholeJvmTest {
     }
 
     @Test
+    void aPoolSaysWhatItIgnores() throws Exception {
+        assertThat(install(NO_JAR, 100, TYPE + "Arena:alignment=4096:limit=1g:fill=zero"))
+                .contains("Arena ignores quiver.alignment (for NettyPooled, NettyAdaptive).");
+        assertThat(install(NO_JAR, 100, TYPE + "NettyPooled:alignment=4096:chunk=1m"))
+                .doesNotContain("ignores");
+    }
+
+    @Test
     void withNoNameInstallKeepsArrowsChoice() throws Exception {
         assertThat(install("arrow-memory-unsafe.*", 100)).contains("NettyAllocationManager 128");
     }

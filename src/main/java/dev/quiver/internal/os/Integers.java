@@ -2,7 +2,6 @@ package dev.quiver.internal.os;
 
 import java.util.Objects;
 import org.apache.arrow.memory.ArrowBuf;
-import org.apache.arrow.memory.util.MemoryUtil;
 
 /**
  * A buffer read as signed integers of one width, for scans that keep the buffer alive meanwhile. Indices are checked;
@@ -29,19 +28,19 @@ public final class Integers {
     public long get(long index) {
         Objects.checkIndex(index, count);
         if (widthBytes == Integer.BYTES) {
-            return MemoryUtil.getInt(address + index * Integer.BYTES);
+            return RawMemory.getInt(address + index * Integer.BYTES);
         }
         if (widthBytes == Long.BYTES) {
-            return MemoryUtil.getLong(address + index * Long.BYTES);
+            return RawMemory.getLong(address + index * Long.BYTES);
         }
         return widthBytes == Short.BYTES
-                ? MemoryUtil.getShort(address + index * Short.BYTES)
-                : MemoryUtil.getByte(address + index);
+                ? RawMemory.getShort(address + index * Short.BYTES)
+                : RawMemory.getByte(address + index);
     }
 
     /** Returns the int at {@code address} with no check at all: the baseline that benchmarks measure against. */
     public static int unchecked(long address) {
-        return MemoryUtil.getInt(address);
+        return RawMemory.getInt(address);
     }
 
     /** Adds up the first {@code length} bytes of {@code buffer} as longs, and any last few as bytes. */
@@ -58,10 +57,10 @@ public final class Integers {
         }
         long done = STREAMS * streamBytes;
         for (; done + Long.BYTES <= length; done += Long.BYTES) {
-            sum += MemoryUtil.getLong(start + done);
+            sum += RawMemory.getLong(start + done);
         }
         for (; done < length; done++) {
-            sum += MemoryUtil.getByte(start + done);
+            sum += RawMemory.getByte(start + done);
         }
         return sum;
     }
@@ -71,6 +70,6 @@ public final class Integers {
     }
 
     private static long pair(long address) {
-        return MemoryUtil.getLong(address) + MemoryUtil.getLong(address + Long.BYTES);
+        return RawMemory.getLong(address) + RawMemory.getLong(address + Long.BYTES);
     }
 }

@@ -59,6 +59,15 @@ public final class RawMemory {
         }
     }
 
+    /** The caller checks the array's bounds. */
+    public static void copy(long from, byte[] to, int offset, int bytes) {
+        try {
+            Narrow.COPY.invokeExact((Object) null, from, (Object) to, Narrow.ARRAY_START + offset, (long) bytes);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
     public static long getLong(long address) {
         try {
             return (long) GET_LONG.invokeExact(address);
@@ -174,6 +183,18 @@ public final class RawMemory {
         static final MethodHandle PUT_SHORT = handle("putShort", methodType(void.class, long.class, short.class));
         static final MethodHandle GET_INT = handle("getInt", methodType(int.class, long.class));
         static final MethodHandle PUT_INT = handle("putInt", methodType(void.class, long.class, int.class));
+        static final MethodHandle COPY = handle(
+                "copyMemory", methodType(void.class, Object.class, long.class, Object.class, long.class, long.class));
+        static final long ARRAY_START = arrayStart();
+
+        private static long arrayStart() {
+            try {
+                return (int) handle("arrayBaseOffset", methodType(int.class, Class.class))
+                        .invokeExact(byte[].class);
+            } catch (Throwable e) {
+                throw unchecked(e);
+            }
+        }
     }
 
     /** Apart, so that most programs do not pay for these handles at start-up. */

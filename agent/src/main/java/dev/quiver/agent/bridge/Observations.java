@@ -2,9 +2,9 @@ package dev.quiver.agent.bridge;
 
 import dev.quiver.QuiverAllocator;
 import dev.quiver.agent.Hook;
-import dev.quiver.internal.ArrowInternals;
 import dev.quiver.internal.Engine;
 import dev.quiver.internal.ForeignMemory;
+import dev.quiver.internal.arrow.ArrowInternals;
 import dev.quiver.tracing.internal.References;
 import org.apache.arrow.memory.AllocationManager;
 import org.apache.arrow.memory.ArrowBuf;

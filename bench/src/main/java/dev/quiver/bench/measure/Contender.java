@@ -101,8 +101,10 @@ public record Contender(String base, String settings) {
                 .findFirst()
                 .orElseThrow(() -> new BadInputException("Unknown allocator '" + typed.base + "'. The known ones are "
                         + String.join(", ", known) + "."));
-        Settings.DEFAULTS.withSpec(name).withSpec(Allocators.UNSAFE).check();
-        return new Contender(base, typed.settings);
+        Contender contender = new Contender(base, typed.settings);
+        String manager = extras.contains(base) ? Allocators.UNSAFE : contender.manager();
+        Settings.DEFAULTS.withSpec(manager + typed.settings).check();
+        return contender;
     }
 
     /** A row for each outcome, under its name. */

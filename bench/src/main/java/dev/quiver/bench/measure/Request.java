@@ -1,6 +1,7 @@
 package dev.quiver.bench.measure;
 
 import dev.quiver.bench.report.BadInputException;
+import dev.quiver.internal.Settings;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -46,10 +47,12 @@ public record Request(Map<Knob<?>, List<String>> typed, boolean quick) {
      * @param extras further names, which the caller itself understands
      */
     public List<String> allocators(List<String> usual, List<String> extras) {
-        return list(Contender.KNOB, usual).stream()
-                .map(name -> Contender.checked(name, extras).name())
+        List<Contender> contenders = list(Contender.KNOB, usual).stream()
+                .map(name -> Contender.checked(name, extras))
                 .distinct()
                 .toList();
+        contenders.forEach(each -> Settings.DEFAULTS.withSpec(each.spec()).reportUnused(each.manager()));
+        return contenders.stream().map(Contender::name).toList();
     }
 
     public List<Contender> contenders(List<String> usual) {

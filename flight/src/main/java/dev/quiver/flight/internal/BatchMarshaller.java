@@ -1,5 +1,6 @@
 package dev.quiver.flight.internal;
 
+import dev.quiver.internal.arrow.FlightInternals;
 import io.grpc.MethodDescriptor.Marshaller;
 import io.grpc.internal.GrpcUtil;
 import io.netty.buffer.ByteBuf;
@@ -8,6 +9,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.function.Consumer;
+import org.apache.arrow.flight.FlightServer;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 
@@ -16,7 +18,7 @@ final class BatchMarshaller<T> implements Marshaller<T> {
     /** What {@link #sendCopied} has made, for gRPC's call of {@link #stream} further down the same stack. */
     private static final ThreadLocal<InputStream> COPIED = new ThreadLocal<>();
 
-    private final FlightInternals flight = FlightInternals.get();
+    private final FlightInternals flight = FlightInternals.of(FlightServer.class);
     private final Marshaller<T> stock;
     private final BufferAllocator bodies;
     private final ArrowByteBufAllocator buffers;
@@ -35,7 +37,7 @@ final class BatchMarshaller<T> implements Marshaller<T> {
             return copied;
         }
         InputStream stream = stock.stream(message);
-        ByteBuf bytes = flight.bytesToCopy(stream);
+        ByteBuf bytes = (ByteBuf) flight.bytesToCopy(stream);
         return bytes == null ? stream : new Outgoing(stream, bytes, buffers);
     }
 

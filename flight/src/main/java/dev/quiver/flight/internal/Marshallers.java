@@ -1,11 +1,13 @@
 package dev.quiver.flight.internal;
 
+import dev.quiver.internal.arrow.FlightInternals;
 import io.grpc.MethodDescriptor;
 import io.grpc.MethodDescriptor.Marshaller;
 import io.grpc.ServerMethodDefinition;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.ServiceDescriptor;
 import java.util.List;
+import org.apache.arrow.flight.FlightServer;
 import org.apache.arrow.memory.BufferAllocator;
 
 /** Puts a {@link BatchMarshaller} wherever Flight has its own. */
@@ -14,7 +16,7 @@ public final class Marshallers {
 
     /** Any other marshaller is returned as it is. */
     public static <T> Marshaller<T> of(Marshaller<T> stock, ArrowByteBufAllocator buffers) {
-        BufferAllocator bodies = FlightInternals.get().allocatorOf(stock);
+        BufferAllocator bodies = FlightInternals.of(FlightServer.class).allocatorOf(stock);
         return bodies == null ? stock : new BatchMarshaller<>(stock, bodies, buffers);
     }
 

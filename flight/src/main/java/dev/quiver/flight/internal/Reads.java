@@ -1,15 +1,18 @@
 package dev.quiver.flight.internal;
 
+import dev.quiver.internal.arrow.Members;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelConfig;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.DefaultChannelConfig;
 import io.netty.handler.codec.ByteToMessageDecoder;
 import io.netty.handler.codec.http2.Http2ConnectionHandler;
 import io.netty.handler.codec.http2.Http2Settings;
 import io.netty.util.UncheckedBooleanSupplier;
+import java.lang.reflect.Field;
 
 /**
  * Makes a connection read in large steps and large frames, and join them without copying. gRPC's builders can set only
@@ -29,10 +32,19 @@ final class Reads extends AdaptiveRecvByteBufAllocator {
     /** A peer that trickles a frame must not get a piece for each byte. */
     private static final int LEAST_PIECE_BYTES = 1024;
 
-    private final FlightInternals internals = FlightInternals.get();
+    private final Field channelOfConfig = channelField();
 
     Reads() {
         super(LEAST_BYTES, FIRST_BYTES, MOST_BYTES);
+    }
+
+    /** Throws for a Netty that differs. */
+    static void check() {
+        channelField();
+    }
+
+    private static Field channelField() {
+        return Members.field(DefaultChannelConfig.class, "channel");
     }
 
     @Override
@@ -60,7 +72,9 @@ final class Reads extends AdaptiveRecvByteBufAllocator {
         @Override
         public void reset(ChannelConfig config) {
             super.reset(config);
-            Channel channel = tuned ? null : internals.channelOf(config);
+            Channel channel = !tuned && config instanceof DefaultChannelConfig
+                    ? (Channel) Members.read(channelOfConfig, config)
+                    : null;
             ChannelHandlerContext context =
                     channel == null ? null : channel.pipeline().context(Http2ConnectionHandler.class);
             if (context != null) {

@@ -1,5 +1,6 @@
 package dev.quiver.flight.internal;
 
+import dev.quiver.internal.arrow.FlightInternals;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;
@@ -9,6 +10,7 @@ import io.grpc.netty.NettyChannelBuilder;
 import io.grpc.netty.NettyServerBuilder;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.WriteBufferWaterMark;
+import org.apache.arrow.flight.FlightServer;
 
 /** gRPC's defaults suit small messages. These settings suit batches. */
 public final class Transport {
@@ -25,7 +27,8 @@ public final class Transport {
 
     /** Throws {@link IllegalStateException} for a Flight that this code does not know. */
     public static void check() {
-        FlightInternals.get();
+        FlightInternals.of(FlightServer.class);
+        Reads.check();
     }
 
     @SuppressWarnings("deprecation") // Netty 4.1 has only the old name of the option.

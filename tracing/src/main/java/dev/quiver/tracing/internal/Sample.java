@@ -1,6 +1,7 @@
 package dev.quiver.tracing.internal;
 
 import dev.quiver.internal.Stack;
+import dev.quiver.internal.arrow.ManagerInternals;
 import java.util.Set;
 import org.apache.arrow.memory.AllocationManager;
 import org.apache.arrow.memory.BufferAllocator;
@@ -23,7 +24,7 @@ record Sample(AllocationManager manager, long weightBytes, Throwable origin, Str
     /** Null once the buffer is released. */
     @Nullable
     BufferAllocator owner() {
-        return Managers.owner(manager);
+        return ManagerInternals.owner(manager);
     }
 
     /** Whether the buffer is open and charged to one of {@code allocators} or to a descendant. */

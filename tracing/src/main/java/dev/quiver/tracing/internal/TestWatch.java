@@ -1,11 +1,11 @@
 package dev.quiver.tracing.internal;
 
-import dev.quiver.internal.ArrowInternals;
 import dev.quiver.internal.Engine;
 import dev.quiver.internal.Findings;
 import dev.quiver.internal.Findings.Finding;
 import dev.quiver.internal.Stack;
 import dev.quiver.internal.Words;
+import dev.quiver.internal.arrow.ArrowInternals;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -38,9 +38,10 @@ public final class TestWatch {
     public static synchronized void watchNewAllocators() {
         ArrowInternals.initializeArrow();
         Engine.decorateAll(TestWatch::watched);
-        AllocationManager.Factory current = Managers.defaultFactory();
-        if (current != null) {
-            ArrowInternals.setDefaultFactory(watched(current));
+        try {
+            ArrowInternals.setDefaultFactory(watched(ArrowInternals.defaultFactory()));
+        } catch (RuntimeException e) {
+            // Arrow finds no manager of its own, so there is no default to watch.
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.quiver.tracing.internal;
 
 import dev.quiver.internal.PoolManager;
+import dev.quiver.internal.arrow.ManagerInternals;
 import dev.quiver.spi.Block;
 import dev.quiver.tracing.internal.Watcher.Watch;
 import org.apache.arrow.memory.AllocationManager;
@@ -33,7 +34,7 @@ record WatchingFactory(AllocationManager.Factory inner, Watcher watcher) impleme
             manager.wrapBlock(block -> new WatchedBlock(block, watch));
             return manager;
         } catch (RuntimeException | Error e) {
-            Managers.release(manager);
+            ManagerInternals.release(manager);
             throw e;
         }
     }

@@ -1,8 +1,8 @@
 package dev.quiver.bench.job.batch;
 
 import dev.quiver.PoolStatistics;
-import dev.quiver.internal.ArrowInternals;
 import dev.quiver.internal.PoolManager;
+import dev.quiver.internal.arrow.ArrowInternals;
 import dev.quiver.spi.Block;
 import dev.quiver.spi.Pool;
 import java.util.ArrayList;

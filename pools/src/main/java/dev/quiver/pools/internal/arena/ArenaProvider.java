@@ -8,6 +8,7 @@ import dev.quiver.pools.internal.heap.WholeExtents;
 import dev.quiver.spi.Pool;
 import dev.quiver.spi.PoolProvider;
 import dev.quiver.spi.PoolSettings;
+import java.util.Set;
 
 /** Huge-page, mapped arenas. */
 public final class ArenaProvider implements PoolProvider {
@@ -16,6 +17,11 @@ public final class ArenaProvider implements PoolProvider {
     @Override
     public String name() {
         return NAME;
+    }
+
+    @Override
+    public Set<String> settings() {
+        return Set.of("limit", "reserve", "idle", "pages", "pretouch");
     }
 
     @Override

@@ -5,6 +5,7 @@ import dev.quiver.pools.internal.heap.CoalescingPool;
 import dev.quiver.pools.internal.heap.Ticker;
 import dev.quiver.spi.PoolProvider;
 import dev.quiver.spi.PoolSettings;
+import java.util.Set;
 
 /** Pooled direct {@code ByteBuffer}s. The JVM counts them, and caps them at {@code -XX:MaxDirectMemorySize}. */
 public final class DirectProvider implements PoolProvider {
@@ -13,6 +14,11 @@ public final class DirectProvider implements PoolProvider {
     @Override
     public String name() {
         return NAME;
+    }
+
+    @Override
+    public Set<String> settings() {
+        return Set.of("limit", "reserve", "idle", "pretouch");
     }
 
     @Override

@@ -7,12 +7,18 @@ import dev.quiver.pools.internal.heap.Ticker;
 import dev.quiver.spi.Pool;
 import dev.quiver.spi.PoolProvider;
 import dev.quiver.spi.PoolSettings;
+import java.util.Set;
 
 /** For tests and staging: red zones and a quarantine, on Arena's memory, which is safe to read late. */
 public final class GuardProvider implements PoolProvider {
     @Override
     public String name() {
         return Allocators.GUARD;
+    }
+
+    @Override
+    public Set<String> settings() {
+        return Set.of("limit", "idle");
     }
 
     @Override

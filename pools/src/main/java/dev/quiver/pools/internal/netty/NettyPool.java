@@ -1,7 +1,6 @@
 package dev.quiver.pools.internal.netty;
 
 import dev.quiver.PoolStatistics;
-import dev.quiver.internal.Notices;
 import dev.quiver.internal.Units;
 import dev.quiver.internal.os.Libc;
 import dev.quiver.internal.os.RawMemory;
@@ -86,9 +85,6 @@ final class NettyPool implements Pool {
     }
 
     static Pool adaptive(String name, PoolSettings settings) {
-        if (settings.chunkBytes() != 0) {
-            Notices.once(name + " sizes its own chunks and ignores quiver.chunk. NettyPooled obeys it.");
-        }
         AdaptiveByteBufAllocator netty = new AdaptiveByteBufAllocator(true);
         return new NettyPool(
                 name,

@@ -3,12 +3,24 @@ package dev.quiver.pools.internal.netty;
 import dev.quiver.spi.Pool;
 import dev.quiver.spi.PoolProvider;
 import dev.quiver.spi.PoolSettings;
+import java.util.Set;
 
 /** Netty's {@code PooledByteBufAllocator}. Names no Netty class, so that it loads where Netty is absent. */
 public final class NettyPooledProvider implements PoolProvider {
     @Override
     public String name() {
         return "NettyPooled";
+    }
+
+    @Override
+    public Set<String> settings() {
+        return Set.of("limit", "chunk", "alignment");
+    }
+
+    @Override
+    public void check(PoolSettings settings) {
+        settings.chunkBytes();
+        settings.alignmentBytes();
     }
 
     @Override

@@ -1,10 +1,14 @@
-package dev.quiver.internal;
+package dev.quiver.internal.arrow;
+
+import static dev.quiver.internal.arrow.Members.call;
+import static dev.quiver.internal.arrow.Members.field;
+import static dev.quiver.internal.arrow.Members.method;
+import static dev.quiver.internal.arrow.Members.unsupported;
 
 import dev.quiver.SettingsException;
 import dev.quiver.internal.os.UnsafeAccess;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.apache.arrow.memory.AllocationListener;
@@ -17,10 +21,14 @@ import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.memory.rounding.DefaultRoundingPolicy;
 import org.apache.arrow.memory.rounding.RoundingPolicy;
 import org.apache.arrow.memory.util.CommonUtil;
+import org.jspecify.annotations.Nullable;
 
-/** The reflection into Arrow 15 to 20. Names derive from a class, so that they follow a relocated Arrow. */
+/** Arrow's default manager, its rounding, and the fields of its allocators. */
 public final class ArrowInternals {
     private static final String MEMORY_PACKAGE = AllocationManager.class.getPackageName();
+
+    public static final String NETTY = "Netty";
+    public static final String UNSAFE = "Unsafe";
 
     /** Arrow rounds sizes below this. */
     private static final long ARROW_CHUNK_BYTES = 16 << 20;
@@ -93,8 +101,8 @@ public final class ArrowInternals {
     }
 
     /** Arrow's own factory of that name, {@code Netty} or {@code Unsafe}. */
-    static AllocationManager.Factory stockFactory(String name) {
-        String module = name.equals(Allocators.NETTY) ? "netty" : "unsafe";
+    public static AllocationManager.Factory stockFactory(String name) {
+        String module = name.equals(NETTY) ? "netty" : "unsafe";
         // Arrow 16 moved each manager to a package of its own.
         for (String prefix : List.of(module + ".", "")) {
             String manager = prefix + name + "AllocationManager";
@@ -110,30 +118,23 @@ public final class ArrowInternals {
                 "The allocator " + name + " is Arrow's own. Add arrow-memory-" + module + " to the class path.");
     }
 
-    /** The name of the manager that Arrow picks when it is told nothing: the one it finds on the class path. */
-    static String arrowsChoice() {
+    /** The name of the manager that Arrow picks when it is told nothing; null where it finds none. */
+    public static @Nullable String arrowsChoice() {
         try {
             String factory = (String) method(load("CheckAllocator"), "check").invoke(null);
             Class<?> holder = Class.forName(factory, true, AllocationManager.class.getClassLoader());
-            return factoryOf(holder).getClass().getName().contains(Allocators.NETTY + "AllocationManager")
-                    ? Allocators.NETTY
-                    : Allocators.UNSAFE;
+            return factoryOf(holder).getClass().getName().contains(NETTY + "AllocationManager") ? NETTY : UNSAFE;
         } catch (InvocationTargetException e) {
-            throw new SettingsException("No allocator is named, and Arrow finds none of its own. Set -D"
-                    + Settings.ALLOCATOR_PROPERTY + "=Arena, or add arrow-memory-netty to the class path.");
+            return null;
         } catch (ReflectiveOperationException e) {
             throw unsupported(e);
         }
     }
 
-    private static synchronized AllocationManager.Factory defaultFactory() {
-        try {
-            return (AllocationManager.Factory)
-                    method(DefaultAllocationManagerOption.class, "getDefaultAllocationManagerFactory")
-                            .invoke(null);
-        } catch (ReflectiveOperationException e) {
-            throw unsupported(e);
-        }
+    /** What {@code new RootAllocator()} would use. Throws as that would where Arrow finds no manager. */
+    public static synchronized AllocationManager.Factory defaultFactory() {
+        return (AllocationManager.Factory)
+                call(method(DefaultAllocationManagerOption.class, "getDefaultAllocationManagerFactory"), null);
     }
 
     private interface Reflective {
@@ -184,27 +185,11 @@ public final class ArrowInternals {
         }
     }
 
-    private static Field cachedFactory() throws NoSuchFieldException {
+    private static Field cachedFactory() {
         return field(DefaultAllocationManagerOption.class, "DEFAULT_ALLOCATION_MANAGER_FACTORY");
-    }
-
-    private static Field field(Class<?> type, String name) throws NoSuchFieldException {
-        Field field = type.getDeclaredField(name);
-        field.setAccessible(true);
-        return field;
     }
 
     private static Class<?> load(String name) throws ClassNotFoundException {
         return Class.forName(MEMORY_PACKAGE + "." + name, true, AllocationManager.class.getClassLoader());
-    }
-
-    private static Method method(Class<?> type, String name) throws NoSuchMethodException {
-        Method method = type.getDeclaredMethod(name);
-        method.setAccessible(true);
-        return method;
-    }
-
-    private static IllegalStateException unsupported(ReflectiveOperationException cause) {
-        return new IllegalStateException("Quiver works with Arrow 15 to 20, and this Arrow differs: " + cause, cause);
     }
 }
