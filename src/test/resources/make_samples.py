@@ -2,57 +2,20 @@
 
 A digest is the CRC-32 of a file's values as pyarrow reads them, in the notation of Values.java.
 """
+
 import decimal
 import pathlib
 import zlib
 
 import pyarrow as pa
+from notation import rows
 
-T = pa.types
 WORDS = ["a", None, "a value too long to be inlined", "", "é"]
 LISTS = [[1, 2], None, [], [None, 4], [5]]
 
 
-def render(array, row):
-    kind = array.type
-    if isinstance(kind, pa.BaseExtensionType):
-        return render(array.storage, row)
-    if T.is_union(kind):
-        member = array.field(kind.type_codes.index(array.type_codes[row].as_py()))
-        return render(member, array.offsets[row].as_py() if kind.mode == "dense" else row)
-    if T.is_run_end_encoded(kind):
-        return render(array.values, sum(end <= row for end in array.run_ends.to_pylist()))
-    bitmap = array.buffers()[0]
-    if T.is_null(kind) or (bitmap and not bitmap[row // 8] >> row % 8 & 1):
-        return "null"
-    if T.is_dictionary(kind):
-        return render(array.dictionary, array.indices[row].as_py())
-    if T.is_struct(kind):
-        return "{" + ",".join(render(array.field(i), row) for i in range(kind.num_fields)) + "}"
-    if T.is_nested(kind):
-        start = row * kind.list_size if T.is_fixed_size_list(kind) else array.offsets[row].as_py()
-        return "[" + ",".join(render(array.values, start + i) for i in range(len(array[row].values))) + "]"
-    if T.is_boolean(kind):
-        return str(array[row].as_py()).lower()
-    if "string" in str(kind) or "binary" in str(kind):
-        return array[row].as_buffer().to_pybytes().hex()
-    return array.buffers()[1].to_pybytes()[row * kind.byte_width:(row + 1) * kind.byte_width].hex()
-
-
 def digest(path):
-    if path.read_bytes().startswith(b"ARROW1"):
-        reader = pa.ipc.open_file(path)
-        batches = [reader.get_batch(i) for i in range(reader.num_record_batches)]
-    else:
-        batches = list(pa.ipc.open_stream(path))
-    # As one struct, because pyarrow has no Python class for some intervals but can view them as integers.
-    structs = [batch.to_struct_array() for batch in batches]
-    structs = [s.view(pa.struct([f.with_type(INTERVALS.get(str(f.type), f.type)) for f in s.type]))
-               if any(str(f.type) in INTERVALS for f in s.type) else s for s in structs]
-    return zlib.crc32("".join(render(s, row) + "\n" for s in structs for row in range(len(s))).encode())
-
-
-INTERVALS = {"month_interval": pa.int32(), "day_time_interval": pa.int64()}
+    return zlib.crc32("".join(row + "\n" for row in rows(path)).encode())
 
 
 def write(name, *batches, **options):
@@ -81,30 +44,33 @@ def nested(depth):
 ints = pa.array([1, None, 3, 4, 5])
 ids = pa.array([5, 7, 7, 5, 5], pa.int8())
 twins = pa.StructArray.from_arrays([ints, pa.array(WORDS), ints], ["x", "x", "y"])
-mixed = pa.record_batch({
-    "bool": pa.array([True, None, False, True, True]),
-    "half": pa.array([1, 2, None, 4, 5], pa.int16()).view(pa.float16()),
-    "decimal256": pa.array([decimal.Decimal("1.5")] * 5, pa.decimal256(40, 1)),
-    "null": pa.nulls(5),
-    "all_null": pa.nulls(5, pa.string()),
-    "large_string": pa.array(WORDS, pa.large_string()),
-    "string_view": pa.array(WORDS, pa.string_view()),
-    "list_of_views": pa.array([WORDS, None, [], WORDS, ["b"]], pa.list_(pa.string_view())),
-    "list_of_null": pa.array([[None], None, [], [None, None], []], pa.list_(pa.null())),
-    "large_list": pa.array(LISTS, pa.large_list(pa.int32())),
-    "list_view": pa.ListViewArray.from_arrays([3, 0, 1, 0, 2], [2, 0, 3, 5, 1], ints),
-    "large_list_view": pa.array(LISTS, pa.large_list_view(pa.int32())),
-    "map": pa.array([[("k", 1)], None, [], [("a", None), ("b", 2)], []], pa.map_(pa.string(), pa.int8())),
-    "run_ends": pa.RunEndEncodedArray.from_arrays(pa.array([2, 3, 5], pa.int16()), ["x", None, "y"]),
-    "sparse": pa.UnionArray.from_sparse(ids, [ints, pa.array(WORDS)], ["i", "s"], [5, 7]),
-    "dense": pa.UnionArray.from_dense(
-        ids, pa.array([0, 1, 2, 0, 4], pa.int32()), [ints, pa.array(WORDS)], ["i", "s"], [5, 7]),
-    "uuid": pa.array([bytes(range(16)), None] + [bytes(16)] * 3, pa.binary(16)).cast(pa.uuid()),
-    "twins_in_list": pa.ListArray.from_arrays([0, 2, 2, 3, 4, 5], twins),
-    "dictionary_in_list": pa.ListArray.from_arrays([0, 2, 2, 3, 4, 5], encoded(pa.array(WORDS))),
-    "dictionary_in_dictionary": encoded(pa.ListArray.from_arrays([0, 2, 2, 3, 4, 5], encoded(pa.array(WORDS)))),
-    "empty_dictionary": pa.array([None] * 5, pa.struct({"d": pa.dictionary(pa.int8(), pa.string())})),
-})
+mixed = pa.record_batch(
+    {
+        "bool": pa.array([True, None, False, True, True]),
+        "half": pa.array([1, 2, None, 4, 5], pa.int16()).view(pa.float16()),
+        "decimal256": pa.array([decimal.Decimal("1.5")] * 5, pa.decimal256(40, 1)),
+        "null": pa.nulls(5),
+        "all_null": pa.nulls(5, pa.string()),
+        "large_string": pa.array(WORDS, pa.large_string()),
+        "string_view": pa.array(WORDS, pa.string_view()),
+        "list_of_views": pa.array([WORDS, None, [], WORDS, ["b"]], pa.list_(pa.string_view())),
+        "list_of_null": pa.array([[None], None, [], [None, None], []], pa.list_(pa.null())),
+        "large_list": pa.array(LISTS, pa.large_list(pa.int32())),
+        "list_view": pa.ListViewArray.from_arrays([3, 0, 1, 0, 2], [2, 0, 3, 5, 1], ints),
+        "large_list_view": pa.array(LISTS, pa.large_list_view(pa.int32())),
+        "map": pa.array([[("k", 1)], None, [], [("a", None), ("b", 2)], []], pa.map_(pa.string(), pa.int8())),
+        "run_ends": pa.RunEndEncodedArray.from_arrays(pa.array([2, 3, 5], pa.int16()), ["x", None, "y"]),
+        "sparse": pa.UnionArray.from_sparse(ids, [ints, pa.array(WORDS)], ["i", "s"], [5, 7]),
+        "dense": pa.UnionArray.from_dense(
+            ids, pa.array([0, 1, 2, 0, 4], pa.int32()), [ints, pa.array(WORDS)], ["i", "s"], [5, 7]
+        ),
+        "uuid": pa.array([bytes(range(16)), None] + [bytes(16)] * 3, pa.binary(16)).cast(pa.uuid()),
+        "twins_in_list": pa.ListArray.from_arrays([0, 2, 2, 3, 4, 5], twins),
+        "dictionary_in_list": pa.ListArray.from_arrays([0, 2, 2, 3, 4, 5], encoded(pa.array(WORDS))),
+        "dictionary_in_dictionary": encoded(pa.ListArray.from_arrays([0, 2, 2, 3, 4, 5], encoded(pa.array(WORDS)))),
+        "empty_dictionary": pa.array([None] * 5, pa.struct({"d": pa.dictionary(pa.int8(), pa.string())})),
+    }
+)
 write("mixed.arrow", mixed, mixed.slice(1, 3), mixed.slice(0, 0))
 write("mixed.arrows", mixed, mixed.slice(1, 3), mixed.slice(0, 0))
 write("mixed_lz4.arrows", mixed, compression="lz4")
@@ -112,8 +78,11 @@ write("mixed_zstd.arrows", mixed, compression="zstd")
 write("legacy.arrows", {"i": ints, "s": WORDS}, use_legacy_format=True, metadata_version=pa.ipc.MetadataVersion.V4)
 write("legacy.arrow", {"i": ints, "s": WORDS}, use_legacy_format=True, metadata_version=pa.ipc.MetadataVersion.V4)
 write("linked_blocks_lz4.arrow", {"s": ["%d words" % (i % 7) * 900 for i in range(40)]}, compression="lz4")
-write("replaced.arrows", *({"d": encoded(pa.array(words))} for words in (["a", "b"], ["c"], ["c", "d"], ["e"])),
-      emit_dictionary_deltas=True)
+write(
+    "replaced.arrows",
+    *({"d": encoded(pa.array(words))} for words in (["a", "b"], ["c"], ["c", "d"], ["e"])),
+    emit_dictionary_deltas=True,
+)
 deltas("deltas_of_views.arrow", pa.array(WORDS[::-1] + WORDS, pa.string_view())[2:])
 deltas("deltas_of_large_strings.arrows", pa.array(WORDS, pa.large_string()))
 deltas("deltas_of_bools.arrows", pa.array([True, None, False, True, False]))
@@ -131,7 +100,7 @@ shared = pathlib.Path("../../../../shared/data")
 files = [(p.as_posix(), p) for p in sorted(pathlib.Path("types").iterdir()) if "refused" not in p.name]
 for folder in (pathlib.Path("everyday"), shared / "arrow-testing"):
     for line in (folder / "expected.tsv").read_text().splitlines()[1:]:
-        name, rows, _, refusal = line.split("\t")
-        if rows != "-" and refusal != "big-endian":
+        name, count, _, refusal = line.split("\t")
+        if count != "-" and refusal != "big-endian":
             files.append((folder.name + "/" + name, folder / name))
 pathlib.Path("digests.tsv").write_text("".join("%s\t%d\n" % (name, digest(path)) for name, path in files))

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.zip.GZIPOutputStream;
+import org.apache.arrow.flatbuf.MetadataVersion;
 import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.memory.RootAllocator;
 import org.junit.jupiter.api.Test;
@@ -35,6 +36,15 @@ class BadInputTest {
     @EnabledOnOs(OS.LINUX)
     void controlCharactersInANameDoNotReachTheTerminal() {
         assertRefused(folder.resolve("a\n\033[2Jb"), "a??[2Jb does not exist");
+    }
+
+    @Test
+    void dataFromBeforeArrow08AreCalledOldAndNotCorrupt() throws IOException {
+        Path file = folder.resolve("old.arrows");
+        try (Forged forged = new Forged(file)) {
+            forged.version(MetadataVersion.V3).schema(0, 0);
+        }
+        assertRefused(file, "has metadata version V3");
     }
 
     @Test

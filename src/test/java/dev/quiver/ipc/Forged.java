@@ -26,6 +26,7 @@ final class Forged implements AutoCloseable {
     static final byte UNCOMPRESSED = -1;
 
     private final FileChannel channel;
+    private short version = MetadataVersion.V5;
 
     Forged(Path file) throws IOException {
         channel = FileChannel.open(file, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
@@ -96,8 +97,14 @@ final class Forged implements AutoCloseable {
         return this;
     }
 
+    /** The version of the messages that follow. */
+    Forged version(short metadataVersion) {
+        version = metadataVersion;
+        return this;
+    }
+
     private Forged message(FlatBufferBuilder builder, byte type, int header, long bodyBytes) throws IOException {
-        builder.finish(Message.createMessage(builder, MetadataVersion.V5, type, header, bodyBytes, 0));
+        builder.finish(Message.createMessage(builder, version, type, header, bodyBytes, 0));
         ByteBuffer metadata = builder.dataBuffer();
         int padding = 8 - metadata.remaining() % 8;
         return prefix(metadata.remaining() + padding).bytes(metadata).zeros(padding);

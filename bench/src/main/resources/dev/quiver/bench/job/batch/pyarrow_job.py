@@ -269,7 +269,11 @@ def warm_up(operations, tally):
     while longest:
         windows.append(Span(tally).after(operations, least / WINDOWS_IN_LEAST))
         half, elapsed = min(WINDOWS_IN_LEAST, len(windows)) // 2, sum(window.seconds for window in windows)
-        speeds = [sum(w.bytes for w in part) / sum(w.seconds for w in part) for part in (windows[-2 * half : -half], windows[-half:]) if half]
+        speeds = [
+            sum(w.bytes for w in part) / sum(w.seconds for w in part)
+            for part in (windows[-2 * half : -half], windows[-half:])
+            if half
+        ]
         steady = bool(half) and elapsed >= least and max(speeds) < min(speeds) * LEVEL_FACTOR
         if steady or elapsed >= longest:
             return report("steady", str(steady).lower())
