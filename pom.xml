@@ -20,6 +20,7 @@
     <module>src</module>
     <module>testkit</module>
     <module>pools</module>
+    <module>allocators</module>
     <module>tracing</module>
     <module>flight</module>
     <module>agent</module>
@@ -32,9 +33,13 @@
     <arrow.version>20.0.0</arrow.version>
     <netty.version>4.2.20.Final</netty.version>
     <asm.version>9.10.1</asm.version>
+    <jna.version>5.19.1</jna.version>
+    <jspecify.version>1.0.1</jspecify.version>
     <jmh.version>1.37</jmh.version>
     <!-- What Arrow, Netty and JNA ask of JDK 17 to 25. -->
     <test.jvm.flags>--add-opens=java.base/java.nio=ALL-UNNAMED --enable-native-access=ALL-UNNAMED -Dio.netty.noUnsafe=false</test.jvm.flags>
+    <!-- Many tests only wait for a child JVM. -->
+    <forkCount>2</forkCount>
     <!-- Tests tagged "slow" run with -Pslow. -->
     <test.excluded.tags>slow</test.excluded.tags>
     <!-- With true, a test whose outside files or programs are absent fails instead of being skipped. -->
@@ -77,6 +82,11 @@
       </dependency>
       <dependency>
         <groupId>dev.quiver</groupId>
+        <artifactId>quiver-allocators</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.quiver</groupId>
         <artifactId>quiver-testkit</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -98,7 +108,12 @@
       <dependency>
         <groupId>net.java.dev.jna</groupId>
         <artifactId>jna</artifactId>
-        <version>5.19.1</version>
+        <version>${jna.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jspecify</groupId>
+        <artifactId>jspecify</artifactId>
+        <version>${jspecify.version}</version>
       </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>
@@ -122,7 +137,6 @@
     <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
-      <version>1.0.1</version>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
@@ -156,6 +170,14 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <configuration>
+            <archive>
+              <manifestEntries>
+                <!-- The name that Java would derive from the jar's own, which programs may already require. -->
+                <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
+              </manifestEntries>
+            </archive>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>
@@ -235,6 +257,38 @@
       <plugin>
         <groupId>com.diffplug.spotless</groupId>
         <artifactId>spotless-maven-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.4.0</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>jar-no-fork</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.12.0</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <excludePackageNames>*.internal,*.internal.*</excludePackageNames>
+              <doclint>all,-missing</doclint>
+              <detectJavaApiLink>false</detectJavaApiLink>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <legacyMode>true</legacyMode>
+              <quiet>true</quiet>
+              <!-- It runs for seconds, so the optimizing compiler would never pay. -->
+              <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

@@ -12,6 +12,12 @@
   <artifactId>quiver-agent</artifactId>
   <description>The -javaagent jar that switches the allocator under an unchanged program</description>
 
+  <properties>
+    <module.name>quiver.agent</module.name>
+    <!-- It has no public API. -->
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <!-- The jar holds all that it needs, so none of these reaches a project that depends on it. -->
   <dependencies>
     <dependency>
@@ -129,6 +135,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <systemPropertyVariables>
+            <test.fork>fork${surefire.forkNumber}</test.fork>
             <test.maven>${maven.home}/bin/mvn</test.maven>
             <test.repository>${settings.localRepository}</test.repository>
           </systemPropertyVariables>

@@ -13,6 +13,11 @@
   <description>The benchmarks, the command line and the reports</description>
 
   <properties>
+    <module.name>quiver.bench</module.name>
+    <!-- The one package that is public. -->
+    <subpackages>dev.quiver.bench.profiler</subpackages>
+    <!-- Side by side, its tests would find the machine busy. -->
+    <forkCount>1</forkCount>
     <!-- -Dshade.skip leaves out quiver.jar, the slowest part of the build. -->
     <shade.skip>false</shade.skip>
   </properties>
@@ -237,6 +242,7 @@
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>dev.quiver.bench.Main</mainClass>
                   <manifestEntries>
+                    <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
                     <Add-Opens>java.base/java.nio</Add-Opens>
                     <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                     <Multi-Release>true</Multi-Release>

@@ -21,6 +21,9 @@
   </modules>
 
   <properties>
+    <module.name>quiver.consumers</module.name>
+    <maven.source.skip>true</maven.source.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
     <maven.install.skip>true</maven.install.skip>
   </properties>
 

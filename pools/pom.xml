@@ -10,12 +10,22 @@
   </parent>
 
   <artifactId>quiver-pools</artifactId>
-  <description>The allocators: Arena, Direct, Mmap, NettyPooled and NettyAdaptive</description>
+  <description>The allocators: Arena, Guard, Direct, Mmap, NettyPooled and NettyAdaptive</description>
+
+  <properties>
+    <module.name>quiver.pools</module.name>
+  </properties>
 
   <dependencies>
     <dependency>
       <groupId>dev.quiver</groupId>
       <artifactId>quiver-core</artifactId>
+    </dependency>
+    <!-- It comes with the core, one level deeper, where Maven prefers a user's version to it. -->
+    <dependency>
+      <groupId>org.jspecify</groupId>
+      <artifactId>jspecify</artifactId>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>io.netty</groupId>

@@ -12,6 +12,10 @@
   <artifactId>quiver-core</artifactId>
   <description>The pool contract, its adapter to Arrow, settings, and the readers</description>
 
+  <properties>
+    <module.name>quiver.core</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.arrow</groupId>

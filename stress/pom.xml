@@ -13,6 +13,9 @@
   <description>jcstress on the pools' concurrent paths</description>
 
   <properties>
+    <module.name>quiver.stress</module.name>
+    <maven.source.skip>true</maven.source.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
     <jcstress.version>0.16</jcstress.version>
     <!-- About a minute on two cores. For a long search: -Djcstress.flags="-m tough". -->
     <jcstress.flags>-m quick -sc false -af NONE -iters 3 -time 500 -strideSize 16 -strideCount 4 -jvmArgs -XX:+UseG1GC</jcstress.flags>

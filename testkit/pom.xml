@@ -12,6 +12,10 @@
   <artifactId>quiver-testkit</artifactId>
   <description>The conformance suite that every allocator passes</description>
 
+  <properties>
+    <module.name>quiver.testkit</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.quiver</groupId>

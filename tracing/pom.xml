@@ -12,6 +12,10 @@
   <artifactId>quiver-tracing</artifactId>
   <description>Allocation stacks, leak reports, profiles, trace files and metrics</description>
 
+  <properties>
+    <module.name>quiver.tracing</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.quiver</groupId>
