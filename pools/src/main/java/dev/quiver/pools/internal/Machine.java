@@ -51,7 +51,7 @@ public final class Machine {
         return system.whyNoHugePages();
     }
 
-    /** Runs the class initializers behind the first growth, of which one that failed would fail for good. */
+    /** Runs the class initializers behind the first growth, that of {@link Units} too: one that fails does so for good. */
     public void prepare() {
         system.availableBytes(Units.roundUp(0, 1));
     }

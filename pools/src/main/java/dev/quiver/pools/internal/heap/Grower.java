@@ -19,9 +19,6 @@ final class Grower {
     /** From here on a span has its pages to itself, so one that is barely written has one resident and not three. */
     private static final long LEAST_ALIGNED_PAGES = 8;
 
-    /** Equal spans that lie end to end drift by their padding, and this lets 32 do so before one skips to a new page. */
-    private static final long LEAD_BYTES = 32L * Stagger.PADDING_BYTES;
-
     private static final long ANYWHERE = Long.MAX_VALUE;
 
     private final ExtentSource source;
@@ -155,7 +152,7 @@ final class Grower {
             if (isAligned(bytes)) {
                 return 0;
             }
-            return mayAlign() && likelyBytes() < bytes ? LEAD_BYTES : ANYWHERE;
+            return mayAlign() && likelyBytes() < bytes ? Stagger.CYCLE_BYTES : ANYWHERE;
         }
 
         private long likelyBytes() {

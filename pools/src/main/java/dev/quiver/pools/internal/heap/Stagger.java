@@ -11,6 +11,9 @@ final class Stagger {
 
     private static final int LINES = PADDING_BYTES / LINE_BYTES;
 
+    /** Equal spans that lie end to end drift by their padding. Once they have drifted this far, each line has had one. */
+    static final long CYCLE_BYTES = (long) LINES * PADDING_BYTES;
+
     /** Arrow rounds no size from here on, so larger buffers are seldom equal. */
     private static final long UNROUNDED_BYTES = 16 << 20;
 
