@@ -68,7 +68,7 @@ final class Decompressor implements AutoCloseable {
         }
     }
 
-    private ArrowBuf zstd(ArrowBuf stored) throws DataFormatException {
+    private ArrowBuf zstd(ArrowBuf stored) throws DataFormatException, Refusal {
         // The codec releases its input, but only when it succeeds.
         stored.getReferenceManager().retain();
         try {
@@ -78,6 +78,10 @@ final class Decompressor implements AutoCloseable {
             // Bad data are a bare RuntimeException; its subclasses come from the allocator.
             if (e.getClass() == RuntimeException.class) {
                 throw new DataFormatException(e.getMessage());
+            }
+            if (e instanceof NoClassDefFoundError) {
+                throw new Refusal(
+                        "is compressed with ZSTD. Add org.apache.arrow:arrow-compression to the class path.", e);
             }
             throw e;
         }

@@ -51,7 +51,9 @@ public record Request(Map<Knob<?>, List<String>> typed, boolean quick) {
                 .map(name -> Contender.checked(name, extras))
                 .distinct()
                 .toList();
-        contenders.forEach(each -> Settings.DEFAULTS.withSpec(each.spec()).reportUnused(each.manager()));
+        contenders.stream()
+                .filter(each -> !extras.contains(each.base()))
+                .forEach(each -> Settings.DEFAULTS.withSpec(each.spec()).reportUnused(each.manager()));
         return contenders.stream().map(Contender::name).toList();
     }
 

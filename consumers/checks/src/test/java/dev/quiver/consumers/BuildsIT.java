@@ -26,8 +26,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class BuildsIT {
     private static final String VERSION = System.getProperty("test.version");
 
-    /** With the types that Arrow Java gained after release 15. */
-    private static final List<String> NEWER_TYPES = List.of("views", "mixed", "run_ends");
+    /** What Arrow Java 15 says of the types that came later: half floats, run ends, and binary and string views. */
+    private static final String NEWER_TYPE = "FloatingPoint\\(HALF\\)|Unsupported type: 2[234]";
 
     @TempDir
     Path project;
@@ -63,8 +63,15 @@ class BuildsIT {
         List<String> quiver = List.of("dev.quiver:quiver-pools:" + VERSION, "dev.quiver:quiver-tracing:" + VERSION);
         Files.copy(Path.of("src/test/resources/Reader.java"), sources().resolve("Reader.java"));
 
-        List<String> newest = read(build.libraries(project, quiver, ""), "20.0.0");
+        List<Path> libraries = new ArrayList<>(build.libraries(project, quiver, ""));
+        List<String> newest = read(libraries, "20.0.0");
         assertThat(newest).contains("sum 42").anyMatch(line -> line.matches(".*zstd.feather -?\\d+"));
+
+        libraries.removeIf(jar -> jar.getFileName().toString().matches("(arrow-compression|zstd|lz4).*"));
+        assertThat(read(libraries, "20.0.0"))
+                .filteredOn(line -> !newest.contains(line))
+                .isNotEmpty()
+                .allMatch(line -> line.endsWith("ZSTD. Add org.apache.arrow:arrow-compression to the class path."));
 
         List<String> oldest = read(build.libraries(project, quiver, "15.0.2"), "15.0.2");
         assertThat(oldest)
@@ -73,7 +80,7 @@ class BuildsIT {
                 .isNotEmpty()
                 .allSatisfy(line -> assertThat(line)
                         .contains("has an unsupported type in column")
-                        .containsAnyOf(NEWER_TYPES.toArray(String[]::new)));
+                        .containsPattern(NEWER_TYPE));
     }
 
     @ParameterizedTest
