@@ -1,0 +1,251 @@
+"""What the manual measures. Each section returns its blocks, by the names of their marks in the pages."""
+
+import random
+import statistics
+import subprocess
+
+from draw import chart, field, figure, mib, table, worded
+from measure import ROOT, SAVED, estimate
+
+FAST = "Arena:fast=all"
+JOBS = {"read": "Read a file", "stream": "Read a stream", "build": "Build vectors", "write": "Write a file"}
+JOBS["flight"] = "Flight"
+
+
+def at(rows, **fields):
+    """The first row with those fields; empty where there is none."""
+    return next((row for row in rows if fields.items() <= row.items()), {})
+
+
+def each(rows, key):
+    return list(dict.fromkeys(row[key] for row in rows))
+
+
+def named(result, name):
+    return at(result["tables"], name=name)["rows"]
+
+
+def forks(metric):
+    """The mean of each fork of a JMH metric."""
+    return [statistics.mean(fork) for fork in metric["rawData"]]
+
+
+def jobs(bench):
+    result = bench.quiver("compare --job all --forks 4")
+    rows, facts = result["results"], result["environment"]
+    names = each(rows, "allocator")
+
+    def cell(job, name):
+        return at(rows, job=job, allocator=name)
+
+    def headline(job):
+        rivals = [row for row in rows if row["job"] == job and row["allocator"].endswith(("Tuned", "tcmalloc"))]
+        best = max(rivals, key=lambda row: row["gbps"])
+        speeds = [field(cell(job, name), "gbps") for name in ("Netty", "Arena", FAST, "pyarrow")]
+        return [JOBS[job], speeds[0], f"{field(best, 'gbps')} ({best['allocator'].removesuffix('Tuned')})", *speeds[1:]]
+
+    speed = [[name, *(field(cell(job, name), "gbps") for job in JOBS)] for name in names]
+    memory = [
+        [name, *(mib(cell(job, name), "peakResidentBytes") for job in JOBS)]
+        + [mib(cell("read", name), "restingResidentBytes")]
+        for name in names
+    ]
+    return {
+        "machine": f"{facts['cores']} cores of an {facts['cpu']}, {facts['memoryBytes'] / 2**30:.0f} GiB, "
+        f"{facts['os'].split('-')[0]}, transparent huge pages on {facts['transparentHugePages']}, "
+        f"JDK {facts['jdk'].split('+')[0]}, Arrow {facts['arrow']}.",
+        "headline": table(
+            ["Job", "Stock Arrow", "Best tuned rival", "Arena", "Arena, fast paths", "pyarrow"], map(headline, JOBS)
+        ),
+        "jobs": bench.method()
+        + table(["Gbps", *JOBS], speed)
+        + "\n\n"
+        + table(["Peak resident MiB", *JOBS, "Once idle, after read"], memory),
+    }
+
+
+def write_orders(file):
+    import pyarrow as pa
+    import pyarrow.feather
+
+    rng, count = random.Random(1), 1_000_000
+    words = ["".join(rng.choices("abcdefghijklmnopqrstuvwxyz", k=rng.randint(3, 10))) for _ in range(2000)]
+    columns = {
+        "id": range(count),
+        "quantity": pa.array(rng.choices(range(100), k=count), pa.int32()),
+        "price": [cents / 100 for cents in rng.choices(range(100_000), k=count)],
+        "city": rng.choices(words[:50], k=count),
+        "note": [" ".join(rng.choices(words, k=12)) for _ in range(count)],
+    }
+    pa.feather.write_feather(pa.table(columns), file)
+
+
+def lz4(bench):
+    file = SAVED / "orders.feather"
+    write_orders(file)
+    command = f"compare {file.relative_to(ROOT)} --allocators Netty,Arena,{FAST},pyarrow --forks 4"
+    read, write = (bench.quiver(command + job)["results"] for job in ("", " --job write --codec lz4"))
+    rows = [
+        [row["allocator"], field(row, "gbps"), field(at(write, allocator=row["allocator"]), "gbps")] for row in read
+    ]
+    return {"lz4": bench.method() + table(["Gbps", "Read", "Write"], rows)}
+
+
+def by_size(rows):
+    sizes = sorted(each(rows, "batchBytes"))
+    labels = [f"{size / 2**20:.0f} MiB" if size > 2**19 else f"{size / 2**10:.0f} KiB" for size in sizes]
+    return labels, {
+        name: [at(rows, allocator=name, batchBytes=size) for size in sizes] for name in each(rows, "allocator")
+    }
+
+
+def sweep(bench):
+    names = "Netty,Unsafe,glibcTuned,Arena,map"
+    result = bench.quiver(f"sweep --batch-size 64k,1m,10m,30m,100m --allocators {names} --forks 4")
+    labels, series = by_size(result["results"])
+    chart(ROOT / "docs/sweep.png", labels, series)
+    rows = [[name, *(field(row, "gbps") for row in rows)] for name, rows in series.items()]
+    return {"sweep": bench.method() + table(["Gbps", *labels], rows)}
+
+
+def flight(bench):
+    effort = "--forks 3 --warmup 22s --time 1s"
+    result = bench.quiver(f"sweep --job flight --batch-size 1m,8m,64m --allocators Netty,{FAST} {effort}")
+    labels, series = by_size(result["results"])
+    rows = [
+        [label, name, field(row, "doGetGbps"), field(row, "doPutGbps"), mib(row, "peakResidentBytes")]
+        for index, label in enumerate(labels)
+        for name, row in ((name, rows[index]) for name, rows in series.items())
+    ]
+    return {"flight": bench.method() + table(["Batch", "Row", "DoGet", "DoPut", "Client's peak, MiB"], rows, 2)}
+
+
+def beside_unsafe(rows, cells):
+    return [
+        [case, *(cell(at(rows, case=case, allocator=name)) for cell in cells for name in ("Unsafe", "Arena"))]
+        for case in each(rows, "case")
+    ]
+
+
+def memory(bench):
+    rows = named(bench.quiver("study allocation --parts memory --forks 4"), "memory")
+    cells = [lambda row: mib(row, "peakResidentBytes"), lambda row: field(row, "nanos", 1e6)]
+    head = ["Habit", "Unsafe, peak MiB", "Arena, peak MiB", "Unsafe, ms a round", "Arena, ms a round"]
+    return {"memory": bench.method() + table(head, beside_unsafe(rows, cells))}
+
+
+def stalls(bench):
+    result = bench.quiver("study allocation --parts stalls --forks 5", newer_jdk=True)
+    rows = beside_unsafe(named(result, "stalls"), [lambda row: field(row, "nanos", 1e3)])
+    jdk = result["environment"]["jdk"].split(".")[0]
+    return {"stalls": bench.method() + table([f"Wait in µs, on JDK {jdk}", "Unsafe", "Arena"], rows)}
+
+
+def cost(bench):
+    result = bench.quiver("study allocation --parts cost --sizes 1k,64k,8m --threads 1")
+    rows = [[row["case"], field(row, "nanos"), field(row, "ratio", unit="×")] for row in result["results"]]
+    return {"cost": bench.method() + table(["Case", "Arena, ns a buffer", "Against the floor"], rows)}
+
+
+def studies(bench):
+    names = ["page-faults", "batch-footprint", "column-reads", "pool-vs-native", "tls-server", "rocksdb"]
+    flags = {"pool-vs-native": " --touch untouched --allocators allocateDirect,ByteBufferPool --forks 5"}
+    flags["rocksdb"] = " --operations get"
+    flags["column-reads"] = " --forks 4"
+    results = {name: bench.quiver("study " + name + flags.get(name, "")) for name in [*names, "object-footprint"]}
+    findings = [
+        ["" if index else f"`{name}`", row["claim"], worded(row["published"]), worded(row["measured"]), row["verdict"]]
+        for name, result in results.items()
+        for index, row in enumerate(named(result, "findings"))
+    ]
+    faults = [
+        [row["allocator"], *(field(row, key) for key in ("gbps", "faultsPerGib", "coldGbps", "coldFaultsPerGib"))]
+        for row in results["page-faults"]["results"]
+        if row["threads"] == 1
+    ]
+    reads = results["column-reads"]["results"]
+    steps = [
+        [step, *(field(at(reads, step=step, nulls=nulls), "nanosPerValue") for nulls in ("none", "one"))]
+        for step in each(reads, "step")
+    ]
+    kept = results["object-footprint"]["results"]
+    weights = [
+        [name, *(field(at(kept, allocator=name, shape=shape), "heapBytes") for shape in each(kept, "shape"))]
+        + [field(at(kept, allocator=name, shape="buffer"), "residentBytes", 1024)]
+        for name in each(kept, "allocator")
+    ]
+    heap = ["Heap bytes: buffer", "Batch", "Batch stored without bitmaps", "Resident KiB: buffer"]
+    return {
+        "findings": bench.method() + table(["Study", "Finding", "Published", "Here", "Verdict"], findings, 5),
+        "page-faults": table(["Allocator", "Gbps", "Faults/GiB", "Cold Gbps", "Cold faults/GiB"], faults),
+        "column-reads": table(["Nanoseconds a value", "No nulls", "One null"], steps),
+        "object-footprint": table(["Allocator", *heap], weights),
+    }
+
+
+def tracing(bench):
+    runs = bench.jmh("PairedTraceCost -p trace=leaks,profile,record -f 3")
+
+    def ratio(run):
+        plain, traced = (forks(run["secondaryMetrics"][name]) for name in ("plainMillis", "tracedMillis"))
+        mean, error = estimate([after / before for before, after in zip(plain, traced)])
+        return f"{mean:.2f} ± {error:.2f}×"
+
+    rows = [
+        [f"`{trace}`", *(ratio(run) for run in runs if run["params"]["trace"] == trace)]
+        for trace in each([run["params"] for run in runs], "trace")
+    ]
+    return {"tracing": bench.method() + table(["Time against none", "Allocate and free 1 KiB", "Read a batch"], rows)}
+
+
+def guard(bench):
+    loop = "trace.TraceCostBenchmark.allocateAndFree -wi 6 -f 4"
+    agent = '"-javaagent:agent/target/quiver-agent.jar -Darrow.allocation.manager.type=Guard"'
+    cases = {
+        "Netty in Arrow's debug mode": "-p allocator=Netty -p trace=arrow-debug",
+        "Guard": "-p allocator=Guard -p trace=none",
+        "Guard under the agent": f"-p allocator=Guard -p trace=leaks -jvmArgsPrepend {agent}",
+    }
+    rows = [
+        [name, figure(*estimate([nanos / 1e3 for nanos in forks(bench.jmh(f"{loop} {flags}")[0]["primaryMetric"])]))]
+        for name, flags in cases.items()
+    ]
+    return {"guard": bench.method() + table(["Allocating and freeing 1 KiB", "µs"], rows)}
+
+
+def attach(bench):
+    def speed(run, name):
+        return "{:.0f} ± {:.0f}%".format(*estimate([100 - slower for slower in forks(run["secondaryMetrics"][name])]))
+
+    rows = [
+        [{"allocate": "Allocate and free 1 KiB", "read": "Read 1 MB batches"}[run["params"]["work"]]]
+        + [speed(run, name) for name in ("percentSlower", "percentSlowerInAll")]
+        for run in bench.jmh("AttachCost -f 3")
+    ]
+    return {"attach": bench.method() + table(["Speed against unwatched", "Once settled", "Over the whole"], rows)}
+
+
+def start(bench):
+    jar = "bench/target/quiver.jar"
+    programs = [str(ROOT / "agent/src/test/java/program" / name) for name in ("Probe.java", "Host.java")]
+    subprocess.run(["javac", "-proc:none", "-cp", jar, "-d", SAVED, *programs], cwd=ROOT, check=True)
+    stock = ["java", "--add-opens=java.base/java.nio=ALL-UNNAMED", "-cp", f"{SAVED}:{jar}"]
+    agent = ["-javaagent:agent/target/quiver-agent.jar", "-Darrow.allocation.manager.type=Arena"]
+    cases = {
+        "One buffer, stock Netty": [*stock, "-Darrow.allocation.manager.type=Netty", "program.Probe"],
+        "One buffer, stock Unsafe": [*stock, "-Darrow.allocation.manager.type=Unsafe", "program.Probe"],
+        "One buffer, the agent and Arena": [*stock, *agent, "program.Probe"],
+        "No Arrow": [*stock, "program.Host"],
+        "No Arrow, the agent": [*stock, *agent, "program.Host"],
+    }
+    times = bench.wall_millis(list(cases.values()), 15)
+    bench.method()
+    return {
+        "start": table(["A JVM's whole run", "ms"], [[name, figure(*estimate(t))] for name, t in zip(cases, times)])
+    }
+
+
+SECTIONS = {
+    section.__name__: section
+    for section in (jobs, lz4, memory, stalls, attach, guard, tracing, start, sweep, cost, studies, flight)
+}
