@@ -3,6 +3,7 @@ package dev.quiver.bench.job.batch;
 import dev.quiver.bench.job.data.Codec;
 import dev.quiver.bench.job.data.Dataset;
 import dev.quiver.bench.job.data.Workload;
+import dev.quiver.bench.measure.ColdStart;
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Facts;
 import dev.quiver.bench.measure.Point;

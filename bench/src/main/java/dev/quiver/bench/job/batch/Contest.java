@@ -37,6 +37,9 @@ public final class Contest implements Closeable {
     /** The job has warmed itself up by then, and this is for JMH's own loop. */
     private static final long JMH_WARMUP_MILLIS = 100;
 
+    /** The most that a job holds at once: a vector that doubles has its old and its new buffer. */
+    private static final int COLD_BATCHES = 3;
+
     /** The cold start touches twice its bytes, and must leave most of the memory alone. */
     private static final int COLD_STARTS_IN_MEMORY = 8;
 
@@ -84,7 +87,7 @@ public final class Contest implements Closeable {
     public Sample run(String row, Effort wanted, UnaryOperator<JmhTrial> adjust)
             throws TrialException, IOException, InterruptedException {
         Effort effort = input.data().isEmpty() ? ONE_OPERATION : wanted;
-        long coldBytes = ColdStart.BATCHES
+        long coldBytes = COLD_BATCHES
                 * input.data().largestBatchBytes()
                 * input.workload().threads();
         JmhTrial trial = adjust.apply(trial(row, input)

@@ -1,5 +1,6 @@
 package dev.quiver.bench.job.habit;
 
+import dev.quiver.bench.measure.ColdStart;
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Facts;
 import dev.quiver.bench.measure.Forks;
@@ -50,6 +51,8 @@ public enum Habit {
     }
 
     public Sample run(Contender contender) throws TrialException, IOException, InterruptedException {
+        // Here, since in the fork it would add JNA to the resident size of Unsafe.
+        ColdStart.recycle(MOST_BYTES / 2);
         return Forks.run(contender, List.of(), HEAP, Habit.class, List.of(name(), contender.name()));
     }
 

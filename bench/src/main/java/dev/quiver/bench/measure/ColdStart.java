@@ -1,4 +1,4 @@
-package dev.quiver.bench.job.batch;
+package dev.quiver.bench.measure;
 
 import dev.quiver.internal.Notices;
 import dev.quiver.internal.Units;
@@ -13,17 +13,14 @@ import java.nio.file.Path;
  * Gives every row the same start. A virtual machine may hand pages that have lain free for seconds back to its host, and
  * their next touch costs twenty times as much, so a cold pass would depend on what the fork before it happened to free.
  */
-final class ColdStart {
-    /** The most that a job holds at once: a vector that doubles has its old and its new buffer. */
-    static final int BATCHES = 3;
-
+public final class ColdStart {
     /** Writing 5 makes Linux forget this process's peak resident size. */
     private static final Path FORGET_PEAK = Path.of("/proc/self/clear_refs");
 
     private ColdStart() {}
 
     /** Touches that many bytes of small pages and as many of huge ones, straight from the kernel, and frees them. */
-    static void recycle(long bytes) throws IOException {
+    public static void recycle(long bytes) throws IOException {
         SystemMemory system = SystemMemory.ofThisMachine();
         if (bytes == 0 || system.whyNoPageControl() != null || !Files.isWritable(FORGET_PEAK)) {
             return;
