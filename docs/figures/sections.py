@@ -31,7 +31,7 @@ def forks(metric):
 
 
 def jobs(bench):
-    result = bench.quiver("compare --job all --forks 4")
+    result = bench.quiver("compare --job all --forks 5")
     rows, facts = result["results"], result["environment"]
     names = each(rows, "allocator")
 
@@ -128,14 +128,14 @@ def beside_unsafe(rows, cells):
 
 
 def memory(bench):
-    rows = named(bench.quiver("study allocation --parts memory --forks 4"), "memory")
+    rows = named(bench.quiver("study allocation --parts memory --forks 8"), "memory")
     cells = [lambda row: mib(row, "peakResidentBytes"), lambda row: field(row, "nanos", 1e6)]
     head = ["Habit", "Unsafe, peak MiB", "Arena, peak MiB", "Unsafe, ms a round", "Arena, ms a round"]
     return {"memory": bench.method() + table(head, beside_unsafe(rows, cells))}
 
 
 def stalls(bench):
-    result = bench.quiver("study allocation --parts stalls --forks 5", newer_jdk=True)
+    result = bench.quiver("study allocation --parts stalls --forks 10 --warmup 1500ms --time 3s", newer_jdk=True)
     rows = beside_unsafe(named(result, "stalls"), [lambda row: field(row, "nanos", 1e3)])
     jdk = result["environment"]["jdk"].split(".")[0]
     return {"stalls": bench.method() + table([f"Wait in µs, on JDK {jdk}", "Unsafe", "Arena"], rows)}
@@ -220,7 +220,7 @@ def attach(bench):
     rows = [
         [{"allocate": "Allocate and free 1 KiB", "read": "Read 1 MB batches"}[run["params"]["work"]]]
         + [speed(run, name) for name in ("percentSlower", "percentSlowerInAll")]
-        for run in bench.jmh("AttachCost -f 3")
+        for run in bench.jmh("AttachCost -f 5")
     ]
     return {"attach": bench.method() + table(["Speed against unwatched", "Once settled", "Over the whole"], rows)}
 

@@ -35,6 +35,10 @@ public record Effort(int forks, Duration warmup, Duration longestWarmup, int ite
         return new Effort(forks, warmup, Duration.ofMillis(millis), iterations, iterationTime);
     }
 
+    public Effort withIterations(int count) {
+        return new Effort(forks, warmup, longestWarmup, count, iterationTime);
+    }
+
     public Effort withForks(int count) {
         return new Effort(count, warmup, longestWarmup, iterations, iterationTime);
     }

@@ -12,6 +12,7 @@ import dev.quiver.bench.job.data.Dataset;
 import dev.quiver.bench.job.data.ReaderStyle;
 import dev.quiver.bench.job.data.Tally;
 import dev.quiver.bench.job.data.Workload;
+import dev.quiver.bench.measure.Effort;
 import dev.quiver.bench.measure.Knob;
 import dev.quiver.ipc.ArrowFiles;
 import java.io.IOException;
@@ -52,6 +53,12 @@ public class WriteBenchmark extends BatchJob {
     @Override
     public List<String> extraRows() {
         return List.of(Pyarrow.ROW);
+    }
+
+    /** The page cache's speed dips for half a second at a time, where a virtual machine's host has taken free pages back. */
+    @Override
+    public Effort effort(Effort usual) {
+        return usual.withIterations(3 * usual.iterations());
     }
 
     @Override
