@@ -142,7 +142,7 @@ def stalls(bench):
 
 
 def cost(bench):
-    result = bench.quiver("study allocation --parts cost --sizes 1k,64k,8m --threads 1")
+    result = bench.quiver("study allocation --parts cost --sizes 1k,64k,8m --threads 1 --forks 7")
     rows = [[row["case"], field(row, "nanos"), field(row, "ratio", unit="×")] for row in result["results"]]
     return {"cost": bench.method() + table(["Case", "Arena, ns a buffer", "Against the floor"], rows)}
 
