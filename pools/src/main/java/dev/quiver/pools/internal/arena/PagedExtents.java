@@ -70,6 +70,11 @@ final class PagedExtents implements ExtentSource {
     }
 
     @Override
+    public boolean touchesWhole() {
+        return transparent;
+    }
+
+    @Override
     public long setAsideBytes() {
         return hugetlb ? ProcFiles.meminfo("HugePages_Free") * ProcFiles.meminfo("Hugepagesize") : 0;
     }

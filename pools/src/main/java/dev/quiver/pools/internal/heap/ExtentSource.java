@@ -38,6 +38,11 @@ public interface ExtentSource {
         return false;
     }
 
+    /** Whether writing one byte brings in its whole unit, as with huge pages. */
+    default boolean touchesWhole() {
+        return true;
+    }
+
     /** The room under a cap outside the pool that an extent of this cost would count against. */
     default long roomBytes(long costBytes) {
         return Long.MAX_VALUE;

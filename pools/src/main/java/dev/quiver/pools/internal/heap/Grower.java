@@ -209,8 +209,15 @@ final class Grower {
             // Pages that move out stay held beside those that the span takes in their place.
             boolean clears = hasTail && bytes <= limitBytes - totals.heldBytes;
             if (hasTail || heights.spareBytes() > 0) {
-                mover.arrange(span, likelyBytes, clears);
+                mover.arrange(span, hasTail ? worthFillingBytes(span, likelyBytes) : bytes, clears);
             }
+        }
+
+        /** A page that is moved in costs all of itself, where one left to come in by small pages costs what is written. */
+        private long worthFillingBytes(Span span, long likelyBytes) {
+            long overhangBytes = (span.offset + likelyBytes) % span.region.pageBytes;
+            boolean barelyReached = overhangBytes <= Stagger.CYCLE_BYTES && overhangBytes < likelyBytes;
+            return climbing && barelyReached && !source.touchesWhole() ? likelyBytes - overhangBytes : likelyBytes;
         }
 
         private void makeRoom() {
