@@ -7,8 +7,8 @@ import dev.quiver.pools.internal.arena.ArenaProvider;
 import dev.quiver.pools.internal.heap.CoalescingPool;
 import dev.quiver.pools.internal.heap.Ticker;
 import dev.quiver.spi.PoolExhaustedException;
+import java.util.HashSet;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongBinaryOperator;
@@ -23,8 +23,11 @@ final class CountingArena implements SystemMemory, Ticker {
 
     final AtomicInteger mappings = new AtomicInteger();
 
-    /** By their addresses: two threads may populate a page that they share. */
-    private final Set<Long> residentPages = ConcurrentHashMap.newKeySet();
+    /**
+     * By their addresses: two threads may populate a page that they share. Locked, since a kernel never shows a page as
+     * resident while it still counts it as available, and a concurrent set shows an entry before its size has it.
+     */
+    private final Set<Long> residentPages = new HashSet<>();
 
     private final AtomicLong nextAddress = new AtomicLong();
 
@@ -41,7 +44,7 @@ final class CountingArena implements SystemMemory, Ticker {
         }
     }
 
-    int residentMib() {
+    synchronized int residentMib() {
         return (int) (residentPages.size() * PAGE_BYTES / MIB);
     }
 
@@ -62,19 +65,19 @@ final class CountingArena implements SystemMemory, Ticker {
     }
 
     @Override
-    public void populate(long address, long bytes) {
+    public synchronized void populate(long address, long bytes) {
         for (long at = 0; at < bytes; at += PAGE_BYTES) {
             residentPages.add(address + at);
         }
     }
 
     @Override
-    public void purge(long address, long bytes) {
+    public synchronized void purge(long address, long bytes) {
         residentPages.removeIf(page -> page >= address && page < address + bytes);
     }
 
     @Override
-    public boolean move(long from, long to, long bytes) {
+    public synchronized boolean move(long from, long to, long bytes) {
         if (residentPages.remove(from)) {
             residentPages.add(to);
         }
@@ -82,7 +85,7 @@ final class CountingArena implements SystemMemory, Ticker {
     }
 
     @Override
-    public long residentBytes(long address, long bytes) {
+    public synchronized long residentBytes(long address, long bytes) {
         return residentPages.stream()
                         .filter(page -> page >= address && page < address + bytes)
                         .count()
@@ -129,7 +132,7 @@ final class CountingArena implements SystemMemory, Ticker {
     }
 
     @Override
-    public long availableBytes(long wantedBytes) {
+    public synchronized long availableBytes(long wantedBytes) {
         return memoryBytes - residentPages.size() * PAGE_BYTES;
     }
 
