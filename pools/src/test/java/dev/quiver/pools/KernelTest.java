@@ -120,10 +120,9 @@ class KernelTest {
     }
 
     @Test
-    void inSmallPagesColumnsThatDoubleTogetherHoldWhatIsWritten() {
+    void columnsThatDoubleTogetherHoldWhatIsWritten() {
         long writtenBytes = 5L << 20;
-        try (QuiverAllocator allocator =
-                Quiver.builder().allocator("Arena:pages=small").build()) {
+        try (QuiverAllocator allocator = Quiver.builder().allocator("Arena").build()) {
             List<VarCharVector> columns = Stream.generate(() -> new VarCharVector("text", allocator))
                     .limit(32)
                     .toList();

@@ -35,6 +35,7 @@ final class PagedExtents implements ExtentSource {
     private final boolean frugal;
     private final boolean hugetlb;
     private final boolean transparent;
+    private final boolean sparse;
     private final AtomicInteger displacedPages = new AtomicInteger();
     private volatile boolean moves = true;
 
@@ -49,9 +50,32 @@ final class PagedExtents implements ExtentSource {
         hugetlb = settings.pages() == Pages.HUGETLB && pageBytes % USUAL_UNIT_BYTES == 0;
         mostBytes = limitBytes / pageBytes * pageBytes;
         frugal = machine.limitsAddresses();
+        sparse = false;
         if (wantsHuge && !hugetlb && whyNot != null) {
             machine.notice(whyNot + ", so Arena uses small pages.");
         }
+    }
+
+    private PagedExtents(PagedExtents usual) {
+        machine = usual.machine;
+        pageBytes = Math.max(machine.basePageBytes(), SMALL_UNIT_BYTES);
+        mostBytes = usual.mostBytes;
+        frugal = false;
+        hugetlb = false;
+        transparent = false;
+        sparse = true;
+        moves = false;
+    }
+
+    /** Not where the user has asked for hugetlb pages, or where a second mapping would take scarce addresses. */
+    @Override
+    public @Nullable ExtentSource sparse() {
+        return hugetlb || frugal ? null : new PagedExtents(this);
+    }
+
+    @Override
+    public boolean isSparse() {
+        return sparse;
     }
 
     @Override
@@ -67,11 +91,6 @@ final class PagedExtents implements ExtentSource {
     @Override
     public boolean opensEmpty() {
         return !hugetlb;
-    }
-
-    @Override
-    public boolean touchesWhole() {
-        return transparent;
     }
 
     @Override

@@ -61,6 +61,11 @@ final class ReservedExtent implements Extent {
         return false;
     }
 
+    @Override
+    public boolean isSparse() {
+        return source.isSparse();
+    }
+
     /** Threads that race here repeat each other's calls, which does no harm. */
     @Override
     public void commit(long end) throws SystemCallException {

@@ -239,11 +239,13 @@ public final class CoalescingPool implements Pool {
     private @Nullable Chunk carveSpan(long chunkBytes, boolean tight) throws SystemCallException {
         cache.drainOwnSpan();
         boolean staggered = staggers(chunkBytes);
-        Span span = span(chunkBytes, staggered, tight);
+        boolean sparse = !tight && pretouch != Pretouch.ALWAYS && ranges.wantsSparse(chunkBytes);
+        Span span = span(chunkBytes, staggered, tight, sparse);
         if (span == null) {
             return null;
         }
         try {
+            ranges.handedOut(span, chunkBytes);
             long address = span.address() + (staggered ? Stagger.firstOffset(span, 1) : 0);
             Chunk chunk = new Chunk(this, span, null, Chunk.SPAN_BIN, address, chunkBytes);
             spanBytesOut.addAndGet(chunkBytes);
@@ -261,7 +263,7 @@ public final class CoalescingPool implements Pool {
         boolean least = tier.adders.getAndIncrement() > 0 || tight;
         Span span = null;
         try {
-            span = span(Slab.spanBytes(sizeClass, least), staggered, tight);
+            span = span(Slab.spanBytes(sizeClass, least), staggered, tight, false);
             return span == null ? null : tier.takeFromNew(span, staggered, count);
         } catch (VirtualMachineError e) {
             if (span != null) {
@@ -278,13 +280,14 @@ public final class CoalescingPool implements Pool {
         return limitBytes == Long.MAX_VALUE && Stagger.helps(chunkBytes);
     }
 
-    private @Nullable Span span(long usableBytes, boolean staggered, boolean tight) throws SystemCallException {
+    private @Nullable Span span(long usableBytes, boolean staggered, boolean tight, boolean sparse)
+            throws SystemCallException {
         long bytes = usableBytes + (staggered ? Stagger.PADDING_BYTES : 0);
-        Span span = ranges.reuse(bytes);
+        Span span = sparse ? null : ranges.reuse(bytes);
         if (span == null) {
             cache.drainSpans();
             drainBatches();
-            span = ranges.grow(bytes, tight, pretouch);
+            span = sparse ? ranges.growSparse(bytes, pretouch) : ranges.grow(bytes, tight, pretouch);
             capWarning.grewTo(heldBytes());
         }
         return span;

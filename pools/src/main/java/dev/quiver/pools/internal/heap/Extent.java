@@ -21,6 +21,11 @@ public interface Extent {
         return true;
     }
 
+    /** Whether it comes from a {@linkplain ExtentSource#sparse sparse} source. */
+    default boolean isSparse() {
+        return false;
+    }
+
     /** Makes at least the bytes before that offset writable. Any thread may call it at any time. */
     default void commit(long end) throws SystemCallException {}
 

@@ -1,6 +1,7 @@
 package dev.quiver.pools.internal.heap;
 
 import dev.quiver.internal.os.SystemCallException;
+import org.jspecify.annotations.Nullable;
 
 /** Where a {@link CoalescingPool} gets its memory. */
 public interface ExtentSource {
@@ -38,9 +39,14 @@ public interface ExtentSource {
         return false;
     }
 
-    /** Whether writing one byte brings in its whole unit, as with huge pages. */
-    default boolean touchesWhole() {
-        return true;
+    /** A second source, of small pages for buffers that will stay partly unwritten. Null if there is none. */
+    default @Nullable ExtentSource sparse() {
+        return null;
+    }
+
+    /** Whether this is another's {@link #sparse} source. */
+    default boolean isSparse() {
+        return false;
     }
 
     /** The room under a cap outside the pool that an extent of this cost would count against. */

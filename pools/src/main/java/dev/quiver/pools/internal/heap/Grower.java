@@ -80,7 +80,7 @@ final class Grower {
 
     /** Not under a limit: there, buffers whose sizes add up to the limit must fit. */
     private boolean mayAlign() {
-        return limitBytes == Long.MAX_VALUE && source.opensEmpty();
+        return limitBytes == Long.MAX_VALUE && source.opensEmpty() && !source.isSparse();
     }
 
     private final class Request {
@@ -127,7 +127,9 @@ final class Grower {
         /** A span whose pages are held. */
         private @Nullable Span place() throws SystemCallException {
             long extentCostBytes = source.costBytes(bytes, tight);
-            claimed = tight ? table.claimCheapest(bytes, extentCostBytes) : table.claimLowest(bytes, leadBytes());
+            claimed = tight
+                    ? table.claimCheapest(bytes, extentCostBytes)
+                    : table.claimLowest(bytes, leadBytes(), source.isSparse());
             if (claimed != null) {
                 return back(claimed);
             }
@@ -178,7 +180,7 @@ final class Grower {
             Extent extent = source.open(extentCostBytes);
             try {
                 // Of threads that all found no room, only the first needs its addresses.
-                claimed = charged || tight ? null : table.claimLowest(bytes, ANYWHERE);
+                claimed = charged || tight ? null : table.claimLowest(bytes, ANYWHERE, source.isSparse());
                 if (claimed == null) {
                     claimed = table.claimInNew(extent, bytes, forReserve, charged);
                 }
@@ -194,6 +196,8 @@ final class Grower {
             span.region.extent.commit(span.end());
             if (span.region.extent.moves() && !tight) {
                 move(span);
+            } else if (source.isSparse()) {
+                shrinker.returnTail(span);
             }
             costBytes = table.absentBytes(span);
             if (costBytes > 0) {
@@ -209,18 +213,15 @@ final class Grower {
             // Pages that move out stay held beside those that the span takes in their place.
             boolean clears = hasTail && bytes <= limitBytes - totals.heldBytes;
             if (hasTail || heights.spareBytes() > 0) {
-                mover.arrange(span, hasTail ? worthFillingBytes(span, likelyBytes) : bytes, clears);
+                mover.arrange(span, likelyBytes, clears);
             }
         }
 
-        /** A page that is moved in costs all of itself, where one left to come in by small pages costs what is written. */
-        private long worthFillingBytes(Span span, long likelyBytes) {
-            long overhangBytes = (span.offset + likelyBytes) % span.region.pageBytes;
-            boolean barelyReached = overhangBytes <= Stagger.CYCLE_BYTES && overhangBytes < likelyBytes;
-            return climbing && barelyReached && !source.touchesWhole() ? likelyBytes - overhangBytes : likelyBytes;
-        }
-
         private void makeRoom() {
+            if (source.opensEmpty() && !source.isSparse()) {
+                // They can be neither used nor moved here.
+                shrinker.returnPages(costBytes, Idle.SPARSE);
+            }
             long roomBytes = limitBytes - costBytes;
             shrinker.returnPages(
                     Math.max(heights.surplusBeforeGrowth(climbing, costBytes), totals.heldBytes - roomBytes),
@@ -241,11 +242,16 @@ final class Grower {
             return pretouch != Pretouch.NEVER;
         }
 
-        /** A small span is written whole, and a large one at least at its start. The rest comes in when touched. */
+        /**
+         * A small span is written whole, a doubled one in its first half, and a large one at least at its start. The rest
+         * comes in when touched.
+         */
         private void populate(Span span) throws SystemCallException {
             Region region = span.region;
-            boolean wholly = pretouch == Pretouch.ALWAYS || bytes <= ExtentSource.USUAL_UNIT_BYTES;
-            long sureEnd = Units.roundUp(wholly ? span.end() : span.offset + 1, region.pageBytes);
+            boolean wholly =
+                    pretouch == Pretouch.ALWAYS || (bytes <= ExtentSource.USUAL_UNIT_BYTES && !source.isSparse());
+            long sureBytes = wholly ? bytes : source.isSparse() ? bytes / 2 : 1;
+            long sureEnd = Units.roundUp(span.offset + sureBytes, region.pageBytes);
             boolean populates = pretouch != Pretouch.NEVER && (wholly || !region.extent.returnsWhole());
             grant.locate(span.address(), bytes);
             List<Run> untouched = new ArrayList<>();

@@ -10,7 +10,7 @@ final class Heights {
     private static final long LEAST_SLACK_BYTES = 4L << 20;
 
     /** Small beside the tenth that the pool may add to a peak, and larger than the jitter of a steady loop. */
-    private static final long SLACK_SHARE = 32;
+    private static final long SLACK_SHARE = 64;
 
     private final Totals totals;
 
@@ -18,6 +18,9 @@ final class Heights {
     private volatile long grownBytes;
 
     private volatile long settledBytes;
+
+    /** As {@link #grownBytes}, but never lowered. */
+    private volatile long recordBytes;
 
     Heights(Totals totals) {
         this.totals = totals;
@@ -31,7 +34,12 @@ final class Heights {
 
     /** Whether claiming that much more passes the peak by a good part of it. Doubling a vector does by half. */
     boolean climbs(long bytes) {
-        return totals.claimedBytes + bytes - grownBytes >= bytes / 4;
+        return passes(grownBytes, bytes);
+    }
+
+    /** The same for the highest peak since the pool opened. */
+    boolean setsRecord(long bytes) {
+        return passes(recordBytes, bytes);
     }
 
     /** What to return before taking that many bytes of new pages. */
@@ -47,6 +55,7 @@ final class Heights {
     void grew() {
         if (totals.claimedBytes > grownBytes) {
             grownBytes = totals.claimedBytes;
+            recordBytes = Math.max(recordBytes, grownBytes);
         }
     }
 
@@ -67,5 +76,9 @@ final class Heights {
     void lower(long bytes) {
         grownBytes = Math.max(0, grownBytes - bytes);
         settledBytes = Math.max(0, settledBytes - bytes);
+    }
+
+    private boolean passes(long peakBytes, long bytes) {
+        return totals.claimedBytes + bytes - peakBytes >= bytes / 4;
     }
 }

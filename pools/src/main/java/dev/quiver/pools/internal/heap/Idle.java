@@ -6,6 +6,7 @@ interface Idle {
     Idle ALL = (region, page) -> true;
     Idle ALL_BUT_RESERVE = (region, page) -> !region.isReserved(page);
     Idle UNTOUCHED = Region::isUntouched;
+    Idle SPARSE = (region, page) -> region.extent.isSparse();
     Idle MOVABLE = (region, page) -> region.extent.moves() && !region.isReserved(page) && !region.isUntouched(page);
 
     boolean accepts(Region region, int page);

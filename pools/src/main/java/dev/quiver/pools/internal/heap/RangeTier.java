@@ -1,5 +1,7 @@
 package dev.quiver.pools.internal.heap;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.quiver.internal.os.SystemCallException;
 import dev.quiver.pools.internal.Machine;
 import dev.quiver.spi.PoolSettings.Pretouch;
@@ -25,7 +27,9 @@ final class RangeTier {
     private final Heights heights;
     private final Habits habits;
     private final Shrinker shrinker;
+    private final Crowd crowd;
     private final Grower grower;
+    private final @Nullable Grower sparseGrower;
 
     RangeTier(ExtentSource source, Machine machine, LongSupplier clockNanos, long limitBytes) {
         this.machine = machine;
@@ -35,6 +39,10 @@ final class RangeTier {
         habits = new Habits(table, machine, source.unitBytes());
         shrinker = new Shrinker(table, machine);
         grower = new Grower(source, machine, clockNanos, table, heights, habits, shrinker);
+        crowd = new Crowd(machine);
+        ExtentSource sparse = source.sparse();
+        sparseGrower =
+                sparse == null ? null : new Grower(sparse, machine, clockNanos, table, heights, habits, shrinker);
     }
 
     Totals totals() {
@@ -62,6 +70,25 @@ final class RangeTier {
         return grower.grow(bytes, tight, pretouch, false);
     }
 
+    /**
+     * Whether a buffer is one of a {@link Crowd} that takes the pool higher than ever. Small pages are slow to come
+     * in, so a program that repeats itself, even after a rest, gets the usual ones.
+     */
+    boolean wantsSparse(long bytes) {
+        return sparseGrower != null && heights.setsRecord(bytes) && crowd.expects(bytes);
+    }
+
+    /** The same as {@link #grow}, for a buffer that {@link #wantsSparse}. */
+    @Nullable
+    Span growSparse(long bytes, Pretouch pretouch) throws SystemCallException {
+        return requireNonNull(sparseGrower).grow(bytes, false, pretouch, false);
+    }
+
+    /** Notes that the span is one buffer of that many bytes. */
+    void handedOut(Span span, long bytes) {
+        crowd.handedOut(span, bytes);
+    }
+
     /** A populated span whose pages are kept for good once it is released. */
     @Nullable
     Span growReserve(long bytes) throws SystemCallException {
@@ -75,6 +102,7 @@ final class RangeTier {
     /** Makes no object and no system call. */
     void release(Span span) {
         span.endGrant();
+        crowd.released(span);
         table.release(span, clockNanos.getAsLong());
     }
 
@@ -129,7 +157,7 @@ final class RangeTier {
 
     /** How many spans needed new pages. */
     long growths() {
-        return grower.growths();
+        return grower.growths() + (sparseGrower == null ? 0 : sparseGrower.growths());
     }
 
     /** The kernel counts by mapping, and one from {@code malloc} can hold several extents and other things besides. */
@@ -141,6 +169,7 @@ final class RangeTier {
 
     void checkInvariants() {
         table.checkInvariants();
+        crowd.checkInvariants(table.totals.claimedBytes);
     }
 
     private static long overlapBytes(NavigableMap<Long, Long> ends, long start, long end) {

@@ -25,7 +25,8 @@ final class RegionTable {
     final long limitBytes;
 
     private final SpinLock lock = new SpinLock();
-    private final FreeRanges free = new FreeRanges();
+    private final FreeRanges usualRanges = new FreeRanges();
+    private final FreeRanges sparseRanges = new FreeRanges();
 
     private @Nullable Region[] regions = new Region[4];
     private final BitSet taken = new BitSet();
@@ -49,7 +50,7 @@ final class RegionTable {
     Span claimResident(long bytes) {
         lock.lock();
         try {
-            FreeRanges.Node fit = lowestFit(bytes);
+            FreeRanges.Node fit = lowestFit(bytes, false);
             return fit != null && fit.region.isResident(fit.offset, bytes)
                     ? claim(fit.region, fit.offset, bytes)
                     : null;
@@ -60,15 +61,15 @@ final class RegionTable {
 
     /** The lowest fit that starts at most {@code leadBytes} into a page, or else the lowest of all. */
     @Nullable
-    Span claimLowest(long bytes, long leadBytes) {
+    Span claimLowest(long bytes, long leadBytes, boolean sparse) {
         lock.lock();
         try {
-            FreeRanges.Node fit = lowestFit(bytes);
+            FreeRanges.Node fit = lowestFit(bytes, sparse);
             if (fit == null) {
                 return null;
             }
             FreeRanges.Node roomy =
-                    start(fit, leadBytes) + bytes <= fit.end() ? fit : lowestFit(bytes + fit.region.pageBytes);
+                    start(fit, leadBytes) + bytes <= fit.end() ? fit : lowestFit(bytes + fit.region.pageBytes, sparse);
             return roomy == null
                     ? claim(fit.region, fit.offset, bytes)
                     : claim(roomy.region, start(roomy, leadBytes), bytes);
@@ -84,7 +85,7 @@ final class RegionTable {
         try {
             Run best = null;
             long toBeatBytes = mostBytes + 1;
-            for (Run range : free.atLeast(bytes)) {
+            for (Run range : freeRuns(bytes)) {
                 // Only the two ends of a free range can share a page with something live.
                 for (long offset : new long[] {range.offset(), range.end() - bytes}) {
                     long costBytes = range.region().unusedBytes(offset, bytes);
@@ -109,7 +110,7 @@ final class RegionTable {
             Region region = new Region(extent, slot, forReserve, totals);
             Span span = new Span(region, 0, bytes);
             if (bytes < extent.bytes()) {
-                free.add(new FreeRanges.Node(region, bytes, extent.bytes() - bytes));
+                free(extent.isSparse()).add(new FreeRanges.Node(region, bytes, extent.bytes() - bytes));
             }
             regions[slot] = region;
             taken.set(slot);
@@ -186,6 +187,13 @@ final class RegionTable {
         from.drop(fromOffset, from.pageBytes);
         to.hold(toOffset, to.pageBytes);
         to.touch(toOffset, to.pageBytes);
+        lock.unlock();
+    }
+
+    /** The system has taken back these pages, which the caller alone uses. */
+    void drop(Run run) {
+        lock.lock();
+        run.region().drop(run.offset(), run.bytes());
         lock.unlock();
     }
 
@@ -279,7 +287,7 @@ final class RegionTable {
         lock.lock();
         try {
             long bytes = Units.roundUp(span.end(), span.region.pageBytes) - span.end();
-            return bytes > 0 && free.isFree(span.region, span.end(), bytes)
+            return bytes > 0 && free(span.isSparse()).isFree(span.region, span.end(), bytes)
                     ? detach(new Span(span.region, span.end(), bytes))
                     : null;
         } finally {
@@ -345,8 +353,9 @@ final class RegionTable {
     /** Valid while no other thread is in the pool. */
     void checkInvariants() {
         check(!lock.isTaken(), "no lock is left held");
-        free.checkInvariants();
-        List<Run> ranges = free.atLeast(0);
+        usualRanges.checkInvariants();
+        sparseRanges.checkInvariants();
+        List<Run> ranges = freeRuns(0);
         Totals sums = new Totals();
         for (int slot = taken.nextSetBit(0); slot >= 0; slot = taken.nextSetBit(slot + 1)) {
             Region region = region(slot);
@@ -360,9 +369,19 @@ final class RegionTable {
         check(chargedBytes == 0 && transitsBegun == transitsEnded, "nothing is left in transit");
     }
 
+    private FreeRanges free(boolean sparse) {
+        return sparse ? sparseRanges : usualRanges;
+    }
+
+    private List<Run> freeRuns(long leastBytes) {
+        List<Run> runs = usualRanges.atLeast(leastBytes);
+        runs.addAll(sparseRanges.atLeast(leastBytes));
+        return runs;
+    }
+
     /** Extents are in order of size, so if the first with room is too large for the request, all are. */
-    private FreeRanges.@Nullable Node lowestFit(long bytes) {
-        FreeRanges.Node fit = free.lowestFit(bytes);
+    private FreeRanges.@Nullable Node lowestFit(long bytes, boolean sparse) {
+        FreeRanges.Node fit = free(sparse).lowestFit(bytes);
         return fit != null && fit.region.suits(bytes) ? fit : null;
     }
 
@@ -388,7 +407,7 @@ final class RegionTable {
     }
 
     private Span take(Span span) {
-        free.remove(span.region, span.offset, span.bytes);
+        free(span.isSparse()).remove(span.region, span.offset, span.bytes);
         span.region.use(span);
         withIdle.set(span.region.slot, span.region.hasIdle());
         return span;
@@ -398,7 +417,7 @@ final class RegionTable {
         if (span.lost) {
             return false;
         }
-        free.add(span.node);
+        free(span.isSparse()).add(span.node);
         span.region.unuse(span);
         withIdle.set(span.region.slot, span.region.hasIdle());
         return true;

@@ -1,5 +1,6 @@
 package dev.quiver.pools.internal.heap;
 
+import dev.quiver.internal.Units;
 import dev.quiver.internal.os.SystemCallException;
 import dev.quiver.pools.internal.Machine;
 
@@ -37,6 +38,20 @@ final class Shrinker {
             noteKept(e);
         }
         return returnedBytes;
+    }
+
+    /** Returns the whole pages under the second half of a span that has not been handed out. */
+    void returnTail(Span span) {
+        long pageBytes = span.region.pageBytes;
+        long from = Units.roundUp(span.offset + span.bytes / 2, pageBytes);
+        try {
+            for (Run run : table.movableRuns(span.region, from, span.end() / pageBytes * pageBytes)) {
+                span.region.extent.purge(run.offset(), run.bytes());
+                table.drop(run);
+            }
+        } catch (SystemCallException e) {
+            noteKept(e);
+        }
     }
 
     /** Retires the extents that hold nothing; with {@code close}, gives up their addresses too. */

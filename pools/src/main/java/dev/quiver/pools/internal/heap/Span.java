@@ -6,6 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Bytes of a region that have been taken out of the free ranges. Only its owner uses the fields that change. */
 final class Span {
+    static final int NOT_FOLLOWED = -1;
+
     final Region region;
     final long offset;
     final long bytes;
@@ -24,6 +26,9 @@ final class Span {
     /** Whether a failed move has left a hole in it, so that it must never be free again. */
     boolean lost;
 
+    /** How often its vector was seen to double on the way to it. {@link Crowd}'s lock guards this one. */
+    int doublings = NOT_FOLLOWED;
+
     Span(Region region, long offset, long bytes) {
         this.region = region;
         this.offset = offset;
@@ -37,6 +42,10 @@ final class Span {
 
     long end() {
         return offset + bytes;
+    }
+
+    boolean isSparse() {
+        return region.extent.isSparse();
     }
 
     void endGrant() {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.quiver.spi.Block;
 import dev.quiver.spi.PoolExhaustedException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Random;
 import java.util.function.BiFunction;
 
@@ -24,6 +25,10 @@ public final class FaultyWalk implements BiFunction<String, Boolean, Integer> {
         this.ofStack = ofStack;
         rig.system.hugetlbBytes = 20 * Rig.MIB;
         rig.open(spec);
+        growACrowd();
+        if (spec.equals("Arena")) {
+            assertThat(rig.system.calls).contains("adviseSmall");
+        }
         for (int step = 0; step < 250; step++) {
             int dice = random.nextInt(100);
             if (dice < 2) {
@@ -56,6 +61,19 @@ public final class FaultyWalk implements BiFunction<String, Boolean, Integer> {
         return strikes;
     }
 
+    /** Enough vectors, doubled often enough, to be given small pages. */
+    private void growACrowd() {
+        for (long bytes = 128 * Rig.KIB; bytes <= 2 * Rig.MIB; bytes *= 2) {
+            List<Block> old = List.copyOf(rig.blocks);
+            for (int column = 0; column < 12; column++) {
+                allocate(bytes);
+                if (column < old.size()) {
+                    release(old.get(column));
+                }
+            }
+        }
+    }
+
     private void allocate(long bytes) {
         Block[] got = new Block[1];
         for (int room = 0; got[0] == null; room++) {
@@ -72,7 +90,10 @@ public final class FaultyWalk implements BiFunction<String, Boolean, Integer> {
     }
 
     private void release() {
-        Block block = rig.blocks.get(random.nextInt(rig.blocks.size()));
+        release(rig.blocks.get(random.nextInt(rig.blocks.size())));
+    }
+
+    private void release(Block block) {
         rig.forget(block);
         // With less stack than this, the call itself fails, and that no callee can help.
         int room = ofStack

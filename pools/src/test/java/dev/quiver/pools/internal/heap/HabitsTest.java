@@ -71,12 +71,73 @@ class HabitsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"16, 19200", "64, 4800", "64, 5120", "64, 7000", "64, 8192", "64, 9000", "100, 2500", "32, 10600"})
-    void narrowColumnsPayForTheRestOfTheirLastHugePage(int columns, long kib) {
+    @CsvSource({
+        "Arena, 16, 19200",
+        "Arena, 32, 8300",
+        "Arena, 64, 4200",
+        "Arena, 64, 5120",
+        "Arena, 64, 8192",
+        "Arena, 100, 2100",
+        "Arena, 200, 1100",
+        "Arena, 400, 700",
+        "Arena:limit=2g, 64, 5120",
+        "Arena:pages=small, 100, 2100",
+        "Arena:pretouch=false, 100, 2100"
+    })
+    void narrowColumnsPeakWithinATenthOfWhatIsWritten(String spec, int columns, long kib) {
+        rig.open(spec);
+        long peakWrittenBytes = build(columns, kib * KIB);
+        assertThat(rig.system.peakResidentBytes).isBetween(peakWrittenBytes, peakWrittenBytes * 11 / 10);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0, 5120", "60, 5120", "0, 8300", "0, 19200"})
+    void narrowColumnsThatAreBuiltAgainLieInHugePagesAlone(int restSeconds, long kib) {
         rig.open("Arena");
-        build(columns, kib * KIB);
+        for (int round = 0; round < 3; round++) {
+            rig.releaseAll();
+            rig.pass(Duration.ofSeconds(restSeconds));
+            grow(32, kib * KIB, false);
+        }
+        assertThat(rig.blocks).noneMatch(HabitsTest::isSparse);
         assertThat(rig.system.peakResidentBytes)
-                .isLessThanOrEqualTo(columns * Units.roundUp(kib * KIB, HUGE_PAGE) * 21 / 20);
+                .isLessThanOrEqualTo(32 * Units.roundUp(kib * KIB, HUGE_PAGE) * 23 / 20);
+    }
+
+    @Test
+    void fixedWidthColumnsMostlyStayInHugePages() {
+        rig.open("Arena");
+        grow(64, 5 * MIB, true);
+        assertThat(rig.blocks).filteredOn(HabitsTest::isSparse).hasSize(64 / 8);
+    }
+
+    @Test
+    void aFewColumnsStayInHugePages() {
+        rig.open("Arena");
+        grow(7, 5 * MIB, false);
+        assertThat(rig.system.calls).doesNotContain("adviseSmall");
+    }
+
+    @Test
+    void aDecompressorThatKeepsItsBatchesIsNoCrowd() {
+        rig.open("Arena");
+        for (int batch = 0; batch < 40; batch++) {
+            Block compressed = rig.allocate(4 * MIB, 3 * MIB);
+            rig.allocate(8 * MIB, 5 * MIB);
+            rig.release(compressed);
+        }
+        assertThat(rig.system.calls).doesNotContain("adviseSmall");
+    }
+
+    @Test
+    void aCrowdCanUseAllOfItsLimit() {
+        rig.open("Arena:limit=64m");
+        grow(21, MIB - KIB, false);
+        assertThat(rig.blocks).anyMatch(HabitsTest::isSparse);
+        while (rig.liveBytes < 64 * MIB) {
+            rig.allocate(128 * KIB);
+        }
+        assertThat(rig.heldBytes()).isEqualTo(64 * MIB);
     }
 
     @ParameterizedTest
@@ -85,6 +146,7 @@ class HabitsTest {
         "Arena, 1, 65",
         "Arena, 8, 13",
         "Arena, 5, 20",
+        "Arena, 32, 5",
         "Arena:limit=1g, 1, 100",
         "Arena:pretouch=true, 1, 100"
     })
@@ -143,12 +205,19 @@ class HabitsTest {
 
     /** Fills columns row by row, as {@code setSafe} does, and frees them. Returns the most that was written and live. */
     private long build(int columns, long columnBytes) {
+        long peakBytes = grow(columns, columnBytes, false);
+        rig.releaseAll();
+        return peakBytes;
+    }
+
+    /** @param zeroes whether a new buffer's second half is written at once, as a fixed-width vector's is */
+    private long grow(int columns, long columnBytes, boolean zeroes) {
         Block[] blocks = new Block[columns];
         long peakBytes = columns * columnBytes;
         for (long capacity = 32 * KIB; capacity / 2 < columnBytes; capacity *= 2) {
             for (int column = 0; column < columns; column++) {
                 Block old = blocks[column];
-                blocks[column] = rig.allocate(capacity, capacity / 2);
+                blocks[column] = rig.allocate(capacity, zeroes ? capacity : capacity / 2);
                 if (old != null) {
                     rig.release(old);
                 }
@@ -158,7 +227,10 @@ class HabitsTest {
                 rig.system.write(block.address(), Math.min(capacity, columnBytes));
             }
         }
-        rig.releaseAll();
         return peakBytes;
+    }
+
+    private static boolean isSparse(Block block) {
+        return ((Chunk) block).extent().isSparse();
     }
 }

@@ -84,6 +84,14 @@ class ModelTest {
     }
 
     @Test
+    void aFailureOfAnyOneSystemCallForACrowdLosesNothing() {
+        int calls = growACrowdFailingAt(-1);
+        for (int failing = 1; failing <= calls; failing++) {
+            growACrowdFailingAt(failing);
+        }
+    }
+
+    @Test
     void aSystemThatOftenFailsLosesNothing() {
         Rig rig = Rig.of("Arena:limit=64m");
         Random random = new Random(7);
@@ -125,6 +133,22 @@ class ModelTest {
         for (int step = 0; step < 120; step++) {
             step(rig, random);
         }
+        assertAllReturned(rig);
+        return rig.system.calls.size();
+    }
+
+    private static int growACrowdFailingAt(int failing) {
+        Rig rig = Rig.of("Arena");
+        rig.system.fails = call -> rig.system.calls.size() == failing;
+        for (long bytes = 128 * Rig.KIB; bytes <= 2 * Rig.MIB; bytes *= 2) {
+            for (int column = 0; column < 10; column++) {
+                rig.allocate(bytes, bytes / 2);
+                if (rig.blocks.size() > 10) {
+                    rig.release(rig.blocks.get(0));
+                }
+            }
+        }
+        assertThat(rig.system.calls).contains("adviseSmall");
         assertAllReturned(rig);
         return rig.system.calls.size();
     }
