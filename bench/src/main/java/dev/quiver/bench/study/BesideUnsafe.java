@@ -28,7 +28,8 @@ import java.util.stream.Stream;
 /** The allocation study's tables of what a switch could make worse, each beside Arrow's Unsafe in the same run. */
 final class BesideUnsafe {
     static final Knob<Habit> HABIT = Knob.choice("--habits", Habit.class)
-            .help("For memory: oversized, one-column, wide-columns, narrow-columns or repeated (default: all).");
+            .help("For memory: oversized, one-column, wide-columns, narrow-columns, many-columns, repeated or"
+                    + " many-repeated (default: all).");
     static final Knob<Stall> STALL = Knob.choice("--stalls", Stall.class)
             .help("small-allocation, amid-trims, thread-start or virtual-threads, which needs JDK 21 (default: all).");
 

@@ -21,7 +21,9 @@ public enum Habit {
     ONE_COLUMN("1 column grown to 260 MiB", 1, 0, 260 << 20, 1),
     WIDE_COLUMNS("4 columns grown to 80 MiB each", 4, 0, 80 << 20, 1),
     NARROW_COLUMNS("64 columns grown to 5 MiB each", 64, 0, 5 << 20, 1),
-    REPEATED("1 column grown to 100 MiB, 11 times over", 1, 0, 100 << 20, 11);
+    MANY_COLUMNS("256 columns grown to 1.25 MiB each", 256, 0, 1280 << 10, 1),
+    REPEATED("1 column grown to 100 MiB, 11 times over", 1, 0, 100 << 20, 11),
+    MANY_REPEATED("256 columns grown to 1.25 MiB each, 11 times over", 256, 0, 1280 << 10, 11);
 
     public static final String PEAK_RESIDENT_BYTES = "peakResidentBytes";
 
