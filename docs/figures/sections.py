@@ -135,10 +135,15 @@ def memory(bench):
 
 
 def stalls(bench):
-    result = bench.quiver("study allocation --parts stalls --forks 10 --warmup 1500ms --time 3s", newer_jdk=True)
-    rows = beside_unsafe(named(result, "stalls"), [lambda row: field(row, "nanos", 1e3)])
+    result = bench.quiver("study allocation --parts stalls --forks 20 --warmup 1500ms --time 3s", newer_jdk=True)
+    waits = named(result, "stalls")
+    rows = beside_unsafe(waits, [lambda row: field(row, "nanos", 1e3)])
+    for row in rows:
+        arena = at(waits, case=row[0], allocator="Arena")
+        row += [field(arena, "vsUnsafe", unit="×"), f"{arena['vsUnsafe'] + arena['vsUnsafeError']:.1f}×"]
     jdk = result["environment"]["jdk"].split(".")[0]
-    return {"stalls": bench.method() + table([f"Wait in µs, on JDK {jdk}", "Unsafe", "Arena"], rows)}
+    head = [f"Wait in µs, on JDK {jdk}", "Unsafe", "Arena", "Ratio", "At most"]
+    return {"stalls": bench.method() + table(head, rows)}
 
 
 def cost(bench):

@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /** All that the rounds found out about one subject: a sample per fork, or why it failed. */
 public record Outcome<T>(T subject, List<Sample> samples, Optional<String> failure) {
@@ -21,8 +22,15 @@ public record Outcome<T>(T subject, List<Sample> samples, Optional<String> failu
         if (samples.size() == 1) {
             return Estimate.of(samples.get(0).values(metric));
         }
-        return Estimate.of(samples.stream()
-                .flatMapToDouble(sample -> Arrays.stream(sample.values(metric)).average().stream())
+        return Estimate.of(forkMeans(metric));
+    }
+
+    /** Each fork against the other's in the same round, so that a slow spell of the machine falls on both. */
+    public Estimate ratioTo(Outcome<?> other, String metric) {
+        double[] own = forkMeans(metric);
+        double[] others = other.forkMeans(metric);
+        return Estimate.ofRatios(IntStream.range(0, Math.min(own.length, others.length))
+                .mapToDouble(round -> own[round] / others[round])
                 .toArray());
     }
 
@@ -50,5 +58,11 @@ public record Outcome<T>(T subject, List<Sample> samples, Optional<String> failu
     /** The distinct values that the forks gave. */
     public List<String> facts(String key) {
         return samples.stream().flatMap(sample -> sample.facts(key)).distinct().toList();
+    }
+
+    private double[] forkMeans(String metric) {
+        return samples.stream()
+                .flatMapToDouble(sample -> Arrays.stream(sample.values(metric)).average().stream())
+                .toArray();
     }
 }

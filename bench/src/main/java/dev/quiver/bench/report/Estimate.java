@@ -1,5 +1,6 @@
 package dev.quiver.bench.report;
 
+import java.util.Arrays;
 import org.apache.commons.math3.distribution.TDistribution;
 import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
 
@@ -16,6 +17,15 @@ public record Estimate(double mean, double error) {
         }
         double t = new TDistribution(values.length - 1).inverseCumulativeProbability(QUANTILE);
         return new Estimate(statistics.getMean(), t * statistics.getStandardDeviation() / Math.sqrt(values.length));
+    }
+
+    /**
+     * The geometric mean, in which twice as much and half as much cancel out. Its interval is longer above than below,
+     * and the error is the longer side.
+     */
+    public static Estimate ofRatios(double... ratios) {
+        Estimate logs = of(Arrays.stream(ratios).map(Math::log).toArray());
+        return new Estimate(Math.exp(logs.mean), Math.exp(logs.high()) - Math.exp(logs.mean));
     }
 
     public double low() {

@@ -1,5 +1,7 @@
 package dev.quiver.bench.study;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.quiver.bench.job.habit.Habit;
 import dev.quiver.bench.job.stall.Stall;
 import dev.quiver.bench.measure.Contender;
@@ -9,7 +11,6 @@ import dev.quiver.bench.measure.Knob;
 import dev.quiver.bench.measure.Outcome;
 import dev.quiver.bench.measure.Point;
 import dev.quiver.bench.measure.Request;
-import dev.quiver.bench.measure.Results;
 import dev.quiver.bench.measure.Rounds;
 import dev.quiver.bench.report.Chart;
 import dev.quiver.bench.report.Column;
@@ -21,7 +22,9 @@ import dev.quiver.internal.Allocators;
 import dev.quiver.internal.os.ProcFiles;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -88,25 +91,25 @@ final class BesideUnsafe {
         Grid grid = cases.by(Contender.KNOB, allocators);
         List<Column> figures =
                 Stream.concat(Stream.of(compared), Stream.of(details)).toList();
-        Results results = new Results();
+        Map<Point, Outcome<Point>> outcomes = new LinkedHashMap<>();
         try (Rounds rounds = new Rounds().expect(grid.points().size() * effort.forks())) {
             Function<Point, String> label = point -> grid.about(point.get(Contender.KNOB), point);
-            for (Outcome<Point> outcome : rounds.run(grid.points(), effort.forks(), label, trial)) {
-                Point point = outcome.subject();
-                Row row = point.row(grid.knobs()).put(Grid.CASE, description.apply(point));
-                results.put(point, row.putAll(outcome.row(measured -> row(measured, figures))));
-            }
+            rounds.run(grid.points(), effort.forks(), label, trial)
+                    .forEach(outcome -> outcomes.put(outcome.subject(), outcome));
             rounds.describe(report);
         }
-        results.points().forEach(point -> {
-            double unsafe =
-                    results.at(point.with(Contender.KNOB, Allocators.UNSAFE)).number(compared.key());
-            results.at(point).put(RATIO.key(), results.at(point).number(compared.key()) / unsafe);
+        List<Row> rows = new ArrayList<>();
+        outcomes.forEach((point, outcome) -> {
+            Outcome<Point> unsafe = requireNonNull(outcomes.get(point.with(Contender.KNOB, Allocators.UNSAFE)));
+            rows.add(point.row(grid.knobs())
+                    .put(Grid.CASE, description.apply(point))
+                    .putAll(outcome.row(measured ->
+                            row(measured, figures).put(RATIO.key(), measured.ratioTo(unsafe, compared.key())))));
         });
         List<Column> columns =
                 new ArrayList<>(List.of(Column.key(Grid.CASE, "Case"), Contender.KNOB.column(), compared, RATIO));
         columns.addAll(List.of(details));
-        report.table(new Table(name, title, columns, results.rows(), true))
+        report.table(new Table(name, title, columns, rows, true))
                 .chart(Chart.bars(title + ", against Unsafe", Grid.CASE, RATIO.key())
                         .by(Contender.KNOB.key())
                         .from(name));

@@ -35,6 +35,15 @@ class AllocationStudyIT {
 
     @Test
     @Tag("slow")
+    @EnabledOnOs(OS.LINUX)
+    void manyGrowingColumnsPeakWithinATenthOfUnsafe() throws Exception {
+        JsonNode rows = table("--habits many-columns");
+        assertThat(peakMib(rows, 0)).isGreaterThan(320);
+        assertThat(rows.at("/1/vsUnsafe").asDouble()).isBetween(0.8, 1.1);
+    }
+
+    @Test
+    @Tag("slow")
     void everyStallThatCanRunHereIsMeasuredBesideUnsafe() throws Exception {
         JsonNode rows = table("--parts stalls --warmup 0 --time 100ms");
         assertThat(rows).hasSize(Runtime.version().feature() >= 21 ? 8 : 6).allSatisfy(row -> {
