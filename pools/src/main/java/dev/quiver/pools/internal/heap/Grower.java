@@ -218,8 +218,10 @@ final class Grower {
         }
 
         private void makeRoom() {
-            if (source.opensEmpty() && !source.isSparse()) {
-                // They can be neither used nor moved here.
+            // The other source's idle pages can be neither used nor moved here, so they go first.
+            if (source.isSparse()) {
+                shrinker.returnPages(heights.surplusBeforeGrowth(climbing, costBytes), Idle.USUAL);
+            } else if (source.opensEmpty()) {
                 shrinker.returnPages(costBytes, Idle.SPARSE);
             }
             long roomBytes = limitBytes - costBytes;

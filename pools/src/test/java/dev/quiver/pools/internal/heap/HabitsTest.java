@@ -105,6 +105,14 @@ class HabitsTest {
     }
 
     @Test
+    void narrowColumnsCopyIntoThePagesThatOthersHaveOutgrown() {
+        rig.open("Arena");
+        build(200, 1100 * KIB);
+        long allBuffersBytes = 200 * (2 * MIB + 1100 * KIB);
+        assertThat(rig.system.faultedBytes).isLessThan(allBuffersBytes * 3 / 4);
+    }
+
+    @Test
     void fixedWidthColumnsMostlyStayInHugePages() {
         rig.open("Arena");
         grow(64, 5 * MIB, true);
