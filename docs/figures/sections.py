@@ -128,7 +128,7 @@ def beside_unsafe(rows, cells):
 
 
 def memory(bench):
-    rows = named(bench.quiver("study allocation --parts memory --forks 8"), "memory")
+    rows = named(bench.quiver("study allocation --parts memory --forks 16"), "memory")
     cells = [lambda row: mib(row, "peakResidentBytes"), lambda row: field(row, "nanos", 1e6)]
     head = ["Habit", "Unsafe, peak MiB", "Arena, peak MiB", "Unsafe, ms a round", "Arena, ms a round"]
     return {"memory": bench.method() + table(head, beside_unsafe(rows, cells))}
