@@ -70,6 +70,7 @@ public final class CoalescingPool implements Pool {
         // An error in a class initializer is for good, so they run now and not deep in some caller's stack.
         trim();
         machine.prepare();
+        ranges.sparseness(0);
         long idleNanos = settings.idle().toNanos();
         Idle expired = (region, page) ->
                 !region.isReserved(page) && ticker.nanos() - region.unusedSinceNanos(page) >= idleNanos;
@@ -239,7 +240,7 @@ public final class CoalescingPool implements Pool {
     private @Nullable Chunk carveSpan(long chunkBytes, boolean tight) throws SystemCallException {
         cache.drainOwnSpan();
         boolean staggered = staggers(chunkBytes);
-        boolean sparse = !tight && pretouch != Pretouch.ALWAYS && ranges.wantsSparse(chunkBytes);
+        Sparse sparse = tight || pretouch == Pretouch.ALWAYS ? Sparse.NEVER : ranges.sparseness(chunkBytes);
         Span span = span(chunkBytes, staggered, tight, sparse);
         if (span == null) {
             return null;
@@ -263,7 +264,7 @@ public final class CoalescingPool implements Pool {
         boolean least = tier.adders.getAndIncrement() > 0 || tight;
         Span span = null;
         try {
-            span = span(Slab.spanBytes(sizeClass, least), staggered, tight, false);
+            span = span(Slab.spanBytes(sizeClass, least), staggered, tight, Sparse.NEVER);
             return span == null ? null : tier.takeFromNew(span, staggered, count);
         } catch (VirtualMachineError e) {
             if (span != null) {
@@ -280,14 +281,14 @@ public final class CoalescingPool implements Pool {
         return limitBytes == Long.MAX_VALUE && Stagger.helps(chunkBytes);
     }
 
-    private @Nullable Span span(long usableBytes, boolean staggered, boolean tight, boolean sparse)
+    private @Nullable Span span(long usableBytes, boolean staggered, boolean tight, Sparse sparse)
             throws SystemCallException {
         long bytes = usableBytes + (staggered ? Stagger.PADDING_BYTES : 0);
-        Span span = sparse ? null : ranges.reuse(bytes);
+        Span span = sparse == Sparse.ALWAYS ? null : ranges.reuse(bytes);
         if (span == null) {
             cache.drainSpans();
             drainBatches();
-            span = sparse ? ranges.growSparse(bytes, pretouch) : ranges.grow(bytes, tight, pretouch);
+            span = sparse == Sparse.NEVER ? ranges.grow(bytes, tight, pretouch) : ranges.growSparse(bytes, pretouch);
             capWarning.grewTo(heldBytes());
         }
         return span;

@@ -34,6 +34,9 @@ final class Crowd {
     private final SpinLock lock = new SpinLock();
     private final Size[] sizes = new Size[order(MOST_BYTES) + 2];
 
+    /** The largest size that a crowd has reached. */
+    private volatile int topOrder;
+
     private static final class Size {
         /** The last buffer handed out, until a release shows that it replaced another. */
         @Nullable
@@ -53,20 +56,26 @@ final class Crowd {
         Arrays.setAll(sizes, order -> new Size());
     }
 
-    /** Whether a new buffer is likely to be one more of a crowd, and to stay partly unwritten. Ask once for each. */
+    /** Whether a new buffer of this size is likely to be one more of a crowd. */
     boolean expects(long bytes) {
-        if (bytes < LEAST_BYTES || !follows(bytes)) {
-            return false;
-        }
+        return bytes >= LEAST_BYTES
+                && follows(bytes)
+                && sizes[order(bytes)].members + sizes[order(bytes) - 1].members >= LEAST_MEMBERS;
+    }
+
+    /** Whether such a buffer is likely to stay partly unwritten, going by the last. Ask once for each. */
+    boolean leavesTails(long bytes) {
         Size size = sizes[order(bytes)];
-        if (size.members + sizes[order(bytes) - 1].members < LEAST_MEMBERS) {
-            return false;
-        }
         Span last = size.lastSparse;
         size.lastSparse = null;
         int skips = last != null && isFull(last) ? SKIPS_AFTER_A_FULL_ONE : size.skips;
         size.skips = Math.max(0, skips - 1);
         return skips == 0;
+    }
+
+    /** Whether no crowd has grown past this size. */
+    boolean endsAt(long bytes) {
+        return order(bytes) == topOrder;
     }
 
     /** Makes no object. */
@@ -96,6 +105,7 @@ final class Crowd {
             successor.doublings = span.doublings + 1;
             doubled.members += successor.doublings >= LEAST_DOUBLINGS ? 1 : 0;
             doubled.newest = null;
+            topOrder = Math.max(topOrder, doubled.members >= LEAST_MEMBERS ? order(successor.bytes) : 0);
         }
         lock.unlock();
     }

@@ -196,7 +196,7 @@ final class Grower {
             span.region.extent.commit(span.end());
             if (span.region.extent.moves() && !tight) {
                 move(span);
-            } else if (source.isSparse()) {
+            } else if (source.isSparse() && climbing) {
                 shrinker.returnTail(span);
             }
             costBytes = table.absentBytes(span);

@@ -21,6 +21,9 @@ final class RangeTier {
     /** A fraction of the shortest transit worth waiting for. */
     private static final long TRANSIT_POLL_NANOS = 100_000;
 
+    /** A larger buffer has a huge page to leave unwritten, and gains more from having idle ones moved under it. */
+    private static final long MOST_UNMOVED_BYTES = 2 * ExtentSource.USUAL_UNIT_BYTES;
+
     private final RegionTable table;
     private final Machine machine;
     private final LongSupplier clockNanos;
@@ -71,14 +74,20 @@ final class RangeTier {
     }
 
     /**
-     * Whether a buffer is one of a {@link Crowd} that takes the pool higher than ever. Small pages are slow to come
-     * in, so a program that repeats itself, even after a rest, gets the usual ones.
+     * Where a buffer belongs. The first time that a {@link Crowd} grows, any size may be its last. When it grows again,
+     * the earlier sizes will be filled, and their pages then serve some of the last size at no cost.
      */
-    boolean wantsSparse(long bytes) {
-        return sparseGrower != null && heights.setsRecord(bytes) && crowd.expects(bytes);
+    Sparse sparseness(long bytes) {
+        if (sparseGrower == null || !crowd.expects(bytes)) {
+            return Sparse.NEVER;
+        }
+        if (heights.setsRecord(bytes)) {
+            return crowd.leavesTails(bytes) ? Sparse.ALWAYS : Sparse.NEVER;
+        }
+        return bytes <= MOST_UNMOVED_BYTES && crowd.endsAt(bytes) ? Sparse.BEFORE_GROWING : Sparse.NEVER;
     }
 
-    /** The same as {@link #grow}, for a buffer that {@link #wantsSparse}. */
+    /** The same as {@link #grow}, in a sparse extent. */
     @Nullable
     Span growSparse(long bytes, Pretouch pretouch) throws SystemCallException {
         return requireNonNull(sparseGrower).grow(bytes, false, pretouch, false);

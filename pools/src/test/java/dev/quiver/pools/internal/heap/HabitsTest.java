@@ -104,6 +104,24 @@ class HabitsTest {
                 .isLessThanOrEqualTo(32 * Units.roundUp(kib * KIB, HUGE_PAGE) * 23 / 20);
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "Arena, 200, 700, 1024",
+        "Arena, 100, 1280, 2048",
+        "Arena, 64, 2560, 4096",
+        "Arena:limit=2g, 64, 2560, 4096"
+    })
+    void narrowerColumnsThatAreBuiltAgainKeepHalfOfTheirTailsOut(String spec, int columns, long kib, long capacityKib) {
+        rig.open(spec);
+        for (int round = 0; round < 6; round++) {
+            rig.system.faultedBytes = round == 4 ? 0 : rig.system.faultedBytes;
+            build(columns, kib * KIB);
+        }
+        assertThat(rig.system.faultedBytes).isZero();
+        // As under glibc, half of them lie where the size before was written.
+        assertThat(rig.system.peakResidentBytes).isLessThanOrEqualTo(columns * (capacityKib + kib) / 2 * KIB * 23 / 20);
+    }
+
     @Test
     void narrowColumnsCopyIntoThePagesThatOthersHaveOutgrown() {
         rig.open("Arena");
