@@ -57,6 +57,9 @@ public final class CoalescingPool implements Pool {
     /** Bytes of the whole-span chunks that are live, or in a stripe. */
     private final AtomicLong spanBytesOut = new AtomicLong();
 
+    /** Keeps the idle thread from emptying the stripes between the two sums that give the live bytes. */
+    private final SpinLock draining = new SpinLock();
+
     private final AtomicLong cacheMisses = new AtomicLong();
 
     public CoalescingPool(String name, PoolSettings settings, ExtentSource source, Machine machine, Ticker ticker) {
@@ -116,6 +119,7 @@ public final class CoalescingPool implements Pool {
 
     /** Valid while no other thread is in the pool. */
     public void checkInvariants() {
+        check(!draining.isTaken(), "no lock is left held");
         cache.checkInvariants();
         ranges.checkInvariants();
         Arrays.stream(slabs).forEach(SlabTier::checkInvariants);
@@ -178,11 +182,16 @@ public final class CoalescingPool implements Pool {
     }
 
     private long liveBytes() {
-        long bytes = spanBytesOut.get() - cache.cachedBytes();
-        for (SlabTier tier : slabs) {
-            bytes += tier.bytesOut();
+        draining.lock();
+        try {
+            long bytes = spanBytesOut.get() - cache.cachedBytes();
+            for (SlabTier tier : slabs) {
+                bytes += tier.bytesOut();
+            }
+            return bytes;
+        } finally {
+            draining.unlock();
         }
-        return bytes;
     }
 
     private Chunk allocateFromTiers(long bytes) {
@@ -310,7 +319,12 @@ public final class CoalescingPool implements Pool {
     private void returnIdle(Idle which) {
         StackRoom.ensure();
         adoptOrphans();
-        cache.drainAll();
+        draining.lock();
+        try {
+            cache.drainAll();
+        } finally {
+            draining.unlock();
+        }
         drainBatches();
         boolean closed = isClosed();
         ranges.returnIdle(closed ? Idle.ALL : which, closed);
