@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("NonAtomicVolatileUpdate") // Only the lock's holder writes them.
 final class Crowd {
-    /** Fewer vectors waste under 16 MiB in all. */
+    /** Fewer waste under 16 MiB in all. The buffers of a five-column table can make six, and would grow more slowly. */
     private static final int LEAST_MEMBERS = 8;
 
     /** One doubling can be chance: a decompressor also frees a smaller buffer after taking a larger one. */

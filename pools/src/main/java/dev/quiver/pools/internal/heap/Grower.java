@@ -28,6 +28,7 @@ final class Grower {
     private final Totals totals;
     private final Heights heights;
     private final Habits habits;
+    private final Crowd crowd;
     private final Shrinker shrinker;
     private final Mover mover;
     private final long limitBytes;
@@ -40,6 +41,7 @@ final class Grower {
             RegionTable table,
             Heights heights,
             Habits habits,
+            Crowd crowd,
             Shrinker shrinker) {
         this.source = source;
         this.machine = machine;
@@ -47,6 +49,7 @@ final class Grower {
         this.table = table;
         this.heights = heights;
         this.habits = habits;
+        this.crowd = crowd;
         this.shrinker = shrinker;
         totals = table.totals;
         limitBytes = table.limitBytes;
@@ -154,7 +157,9 @@ final class Grower {
             if (isAligned(bytes)) {
                 return 0;
             }
-            return mayAlign() && likelyBytes() < bytes ? Stagger.CYCLE_BYTES : ANYWHERE;
+            // A crowd leaves gaps in any case, so a limit is no reason to pack it.
+            boolean mayLead = mayAlign() || (source.opensEmpty() && crowd.expects(bytes));
+            return mayLead && likelyBytes() < bytes ? Stagger.CYCLE_BYTES : ANYWHERE;
         }
 
         private long likelyBytes() {

@@ -34,7 +34,7 @@ final class Habits {
         long seen = writtenBytes[sizeClass(bytes)];
         long likely = Math.min(seen == UNKNOWN ? bytes : seen, climbing ? bytes / 2 : bytes);
         // A shorter tail need not have a page to itself, so nothing would be learnt of it.
-        return bytes - likely < 2 * pageBytes ? bytes : likely;
+        return bytes - (likely - 1) < 2 * pageBytes ? bytes : likely;
     }
 
     /** Looks at the pages that were untouched when the span was handed out. */

@@ -41,11 +41,12 @@ final class RangeTier {
         heights = new Heights(table.totals);
         habits = new Habits(table, machine, source.unitBytes());
         shrinker = new Shrinker(table, machine);
-        grower = new Grower(source, machine, clockNanos, table, heights, habits, shrinker);
         crowd = new Crowd(machine);
+        grower = new Grower(source, machine, clockNanos, table, heights, habits, crowd, shrinker);
         ExtentSource sparse = source.sparse();
-        sparseGrower =
-                sparse == null ? null : new Grower(sparse, machine, clockNanos, table, heights, habits, shrinker);
+        sparseGrower = sparse == null
+                ? null
+                : new Grower(sparse, machine, clockNanos, table, heights, habits, crowd, shrinker);
     }
 
     Totals totals() {

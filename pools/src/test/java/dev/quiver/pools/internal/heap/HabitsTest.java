@@ -91,9 +91,9 @@ class HabitsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"0, 5120", "60, 5120", "0, 8300", "0, 19200"})
-    void narrowColumnsThatAreBuiltAgainLieInHugePagesAlone(int restSeconds, long kib) {
-        rig.open("Arena");
+    @CsvSource({"Arena, 0, 5120", "Arena, 60, 5120", "Arena, 0, 8300", "Arena, 0, 19200", "Arena:limit=2g, 0, 5120"})
+    void narrowColumnsThatAreBuiltAgainLieInHugePagesAlone(String spec, int restSeconds, long kib) {
+        rig.open(spec);
         for (int round = 0; round < 3; round++) {
             rig.releaseAll();
             rig.pass(Duration.ofSeconds(restSeconds));
