@@ -71,6 +71,15 @@ class HabitsTest {
     }
 
     @ParameterizedTest
+    @CsvSource({"16, 19200", "64, 4800", "64, 5120", "64, 7000", "64, 8192", "64, 9000", "100, 2500", "32, 10600"})
+    void narrowColumnsPayAtMostForTheRestOfTheirLastHugePage(int columns, long kib) {
+        rig.open("Arena");
+        build(columns, kib * KIB);
+        assertThat(rig.system.peakResidentBytes)
+                .isLessThanOrEqualTo(columns * Units.roundUp(kib * KIB, HUGE_PAGE) * 21 / 20);
+    }
+
+    @ParameterizedTest
     @CsvSource({
         "Arena, 16, 19200",
         "Arena, 32, 8300",
