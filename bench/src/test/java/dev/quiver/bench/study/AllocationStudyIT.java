@@ -9,6 +9,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 @Timeout(180)
 class AllocationStudyIT {
@@ -24,22 +26,14 @@ class AllocationStudyIT {
         assertThat(peakMib(rows, 2)).isGreaterThan(1024);
     }
 
-    @Test
+    @ParameterizedTest
+    @CsvSource({"one-column, 512, 0.9", "many-columns, 320, 0.8"})
     @Tag("slow")
     @EnabledOnOs(OS.LINUX)
-    void aGrowingColumnPeaksWithinATenthOfUnsafe() throws Exception {
-        JsonNode rows = table("--habits one-column");
-        assertThat(peakMib(rows, 0)).isGreaterThan(512);
-        assertThat(rows.at("/1/vsUnsafe").asDouble()).isBetween(0.9, 1.1);
-    }
-
-    @Test
-    @Tag("slow")
-    @EnabledOnOs(OS.LINUX)
-    void manyGrowingColumnsPeakWithinATenthOfUnsafe() throws Exception {
-        JsonNode rows = table("--habits many-columns");
-        assertThat(peakMib(rows, 0)).isGreaterThan(320);
-        assertThat(rows.at("/1/vsUnsafe").asDouble()).isBetween(0.8, 1.1);
+    void growingColumnsPeakWithinATenthOfUnsafe(String habit, double leastMib, double leastRatio) throws Exception {
+        JsonNode rows = table("--habits " + habit);
+        assertThat(peakMib(rows, 0)).isGreaterThan(leastMib);
+        assertThat(rows.at("/1/vsUnsafe").asDouble()).isBetween(leastRatio, 1.1);
     }
 
     @Test
