@@ -63,7 +63,7 @@
               <skip>${skipTests}</skip>
               <executable>${java.home}/bin/java</executable>
               <workingDirectory>${project.build.directory}</workingDirectory>
-              <commandlineArgs>-cp %classpath org.openjdk.jcstress.Main ${jcstress.flags}</commandlineArgs>
+              <commandlineArgs>-cp %classpath org.openjdk.jcstress.Main -jvmArgsPrepend=--add-opens=java.base/java.nio=ALL-UNNAMED ${jcstress.flags}</commandlineArgs>
             </configuration>
           </execution>
         </executions>

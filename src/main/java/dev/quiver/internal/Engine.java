@@ -58,7 +58,7 @@ public final class Engine implements AutoCloseable {
         try {
             AllocationManager.Factory plain = pool == null
                     ? ArrowInternals.stockFactory(name)
-                    : PoolManager.factory(FillingPool.around(pool, settings.fill()), standsIn);
+                    : PoolManager.factory(FillingPool.around(pool, settings.fill()), standsIn, settings.growsInPlace());
             tracer = tracing == null ? null : tracing.open(settings.trace(), name, pool);
             AllocationManager.Factory traced = tracer == null ? plain : tracer.decorate(plain);
             UnaryOperator<AllocationManager.Factory> outer = decorator;

@@ -2,7 +2,9 @@ package dev.quiver.internal;
 
 import dev.quiver.internal.pool.ForwardingPool;
 import dev.quiver.spi.Block;
+import dev.quiver.spi.Hint;
 import dev.quiver.spi.Pool;
+import org.jspecify.annotations.Nullable;
 
 /** Gives any pool {@code quiver.fill}. */
 final class FillingPool extends ForwardingPool {
@@ -20,8 +22,8 @@ final class FillingPool extends ForwardingPool {
     }
 
     @Override
-    public Block allocate(long bytes) {
-        Block block = pool.allocate(bytes);
+    protected Block obtain(long bytes, @Nullable Hint hint) {
+        Block block = forward(bytes, hint);
         try {
             fill.afterAllocate(block.address(), bytes);
             return fill == Fill.POISON ? new Poisoned(block, bytes) : block;

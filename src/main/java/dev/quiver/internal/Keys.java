@@ -19,8 +19,8 @@ public final class Keys {
     /** The keys that Quiver parses, and leaves to a pool to obey. Providers add their own. */
     private static final List<String> OF_POOLS = List.of("limit", "reserve", "idle", "pages", "pretouch");
 
-    /** Quiver applies this itself, but only to a pool. */
-    private static final String FILL = "fill";
+    /** Quiver applies these itself, but only to a pool. */
+    private static final List<String> OF_ANY_POOL = List.of("fill", "grow");
 
     /** Two edits cover a dropped, doubled or swapped letter. */
     private static final int TYPO_EDITS = 2;
@@ -79,12 +79,16 @@ public final class Keys {
     }
 
     private static boolean obeys(@Nullable PoolProvider provider, String key) {
-        return provider != null && (key.equals(FILL) || provider.settings().contains(key));
+        return provider != null
+                && (OF_ANY_POOL.contains(key) || provider.settings().contains(key));
     }
 
     /** Finding the providers takes a while, so they come last. */
     private static boolean exists(String key) {
-        return OF_POOLS.contains(key) || OF_ANY_ALLOCATOR.contains(key) || all().contains(key);
+        return OF_POOLS.contains(key)
+                || OF_ANY_POOL.contains(key)
+                || OF_ANY_ALLOCATOR.contains(key)
+                || all().contains(key);
     }
 
     private static SettingsException unknown(String typed, @Nullable String near) {
@@ -121,7 +125,7 @@ public final class Keys {
 
     private static Set<String> all() {
         Set<String> keys = new LinkedHashSet<>(OF_POOLS);
-        keys.add(FILL);
+        keys.addAll(OF_ANY_POOL);
         keys.addAll(OF_ANY_ALLOCATOR);
         for (PoolProvider provider : Allocators.providers().values()) {
             for (String key : new TreeSet<>(provider.settings())) {

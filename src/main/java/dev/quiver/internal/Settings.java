@@ -15,7 +15,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
@@ -61,6 +60,7 @@ public final class Settings implements PoolSettings {
     private final Pages pages;
     private final Pretouch pretouch;
     private final Fill fill;
+    private final boolean grow;
     private final Rounding rounding;
     private final Set<Fast> fast;
     private final TraceSettings trace;
@@ -78,6 +78,7 @@ public final class Settings implements PoolSettings {
         pages = values.choice("pages", Pages.HUGE);
         pretouch = pretouch(values);
         fill = values.choice("fill", Fill.NONE);
+        grow = values.flag("grow", true, "true or false");
         rounding = values.choice("rounding", Rounding.ARROW);
         fast = values.constants("fast", Fast.class);
         trace = TraceSettings.of(values, isGuard() && Boolean.getBoolean(AGENT_PROPERTY));
@@ -267,6 +268,11 @@ public final class Settings implements PoolSettings {
         return fill;
     }
 
+    /** Whether vectors may grow in place. A fill and a recording write to each new buffer, and so need one. */
+    public boolean growsInPlace() {
+        return grow && fill == Fill.NONE && !trace.modes().contains(TraceSettings.Mode.RECORD);
+    }
+
     public boolean exactRounding() {
         return rounding == Rounding.EXACT;
     }
@@ -314,13 +320,10 @@ public final class Settings implements PoolSettings {
     }
 
     private static Pretouch pretouch(Values values) {
-        return switch (Objects.requireNonNullElse(values.text("pretouch"), "auto")
-                .toLowerCase(Locale.ROOT)) {
-            case "auto" -> Pretouch.AUTO;
-            case "true", "yes", "on", "1" -> Pretouch.ALWAYS;
-            case "false", "no", "off", "0" -> Pretouch.NEVER;
-            default -> throw values.bad("pretouch", "true or false, or auto");
-        };
+        if (values.text("pretouch") == null || values.is("pretouch", "auto")) {
+            return Pretouch.AUTO;
+        }
+        return values.flag("pretouch", true, "true or false, or auto") ? Pretouch.ALWAYS : Pretouch.NEVER;
     }
 
     /** Scripts and container files often set a variable to nothing to mean "not set". */

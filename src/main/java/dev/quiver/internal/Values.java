@@ -38,6 +38,17 @@ final class Values {
         return word.equalsIgnoreCase(text(key));
     }
 
+    boolean flag(String key, boolean otherwise, String expected) {
+        String text = text(key);
+        return text == null
+                ? otherwise
+                : switch (text.toLowerCase(Locale.ROOT)) {
+                    case "true", "yes", "on", "1" -> true;
+                    case "false", "no", "off", "0" -> false;
+                    default -> throw bad(key, expected);
+                };
+    }
+
     long bytes(String key, long otherwise) {
         Given value = given.get(key);
         return value == null ? otherwise : Units.parseBytes(value.origin(), value.text());

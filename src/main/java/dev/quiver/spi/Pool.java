@@ -12,6 +12,11 @@ public interface Pool extends AutoCloseable {
      */
     Block allocate(long bytes);
 
+    /** The same for a buffer of which more is known. The agent gives hints for those of Arrow's vectors. */
+    default Block allocate(long bytes, Hint hint) {
+        return allocate(bytes);
+    }
+
     /** The figures as they are now. */
     PoolStatistics statistics();
 

@@ -11,6 +11,8 @@ public interface PoolProvider {
     enum Trait {
         /** Its memory counts against {@code -XX:MaxDirectMemorySize}. */
         DIRECT_BUFFERS,
+        /** Its blocks can {@linkplain Block#grow grow}, so a job that builds vectors runs it under the agent. */
+        GROWS,
         /** It explains a result more often than it wins, so a long run leaves it out unless it is named. */
         REFERENCE,
         /** It is not meant to be fast, so it is measured only where it is named. */
@@ -20,7 +22,7 @@ public interface PoolProvider {
     /** What users type, in any letter case. Letters and digits. */
     String name();
 
-    /** Makes a pool that shares nothing with any other. Quiver applies {@code fill} and {@code rounding} itself. */
+    /** Makes a pool that shares nothing with any other. Quiver applies {@code fill}, {@code grow} and {@code rounding} itself. */
     Pool create(PoolSettings settings);
 
     /**

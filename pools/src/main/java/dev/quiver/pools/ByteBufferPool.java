@@ -8,7 +8,7 @@ import dev.quiver.internal.os.UnsafeAccess;
 import dev.quiver.internal.pool.ListedPool;
 import dev.quiver.pools.internal.direct.BufferExtent;
 import dev.quiver.pools.internal.direct.DirectProvider;
-import dev.quiver.pools.internal.heap.Chunk;
+import dev.quiver.pools.internal.heap.slab.Chunk;
 import dev.quiver.spi.Pool;
 
 /**
@@ -63,7 +63,7 @@ public final class ByteBufferPool implements AutoCloseable {
         Chunk chunk = (Chunk) pool.allocate(bytes);
         try {
             fill.afterAllocate(chunk.address(), bytes);
-            return new PooledBuffer(this, chunk, ((BufferExtent) chunk.extent()).slice(chunk.address(), bytes));
+            return new PooledBuffer(this, chunk, ((BufferExtent) chunk.span.extent()).slice(chunk.address(), bytes));
         } catch (VirtualMachineError e) {
             chunk.release();
             throw e;

@@ -35,8 +35,6 @@ public final class Libc {
 
     static native long mremap(long address, long bytes, long newBytes, int flags, long newAddress);
 
-    static native int mincore(long address, long bytes, byte[] pages);
-
     static native int getrlimit(int resource, long[] softAndHard);
 
     static native int getrusage(int who, long[] usage);

@@ -1,5 +1,6 @@
 package dev.quiver.internal.os;
 
+import java.io.IOException;
 import java.util.function.LongBinaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -18,9 +19,6 @@ final class LinuxMemory implements SystemMemory {
     private static final int RLIMIT_AS = 9;
     private static final long RLIM_INFINITY = -1;
     private static final int EEXIST = 17;
-
-    /** {@code mincore} answers with a byte for each base page, and this keeps that array small. */
-    private static final int MOST_PAGES_ASKED = 8192;
 
     private final long basePageBytes = ProcFiles.basePageBytes();
 
@@ -120,21 +118,15 @@ final class LinuxMemory implements SystemMemory {
         return false;
     }
 
+    /** Not by {@code mincore}, for which systemd's usual filter of system calls kills the process. */
     @Override
     public long residentBytes(long address, long bytes) {
-        long end = address + bytes;
-        byte[] pages = new byte[(int) Math.min(MOST_PAGES_ASKED, bytes / basePageBytes + 2)];
-        long residentPages = 0;
-        for (long at = address & -basePageBytes; at < end; at += pages.length * basePageBytes) {
-            long askedBytes = Math.min(end - at, pages.length * basePageBytes);
-            if (Libc.mincore(at, askedBytes, pages) != 0) {
-                return 0;
-            }
-            for (int page = 0, count = (int) ((askedBytes - 1) / basePageBytes) + 1; page < count; page++) {
-                residentPages += pages[page] & 1;
-            }
+        try (PageMap pages = PageMap.open()) {
+            int count = (int) Math.min(Integer.MAX_VALUE, bytes / basePageBytes);
+            return pages == null ? 0 : pages.owned(address, count).cardinality() * basePageBytes;
+        } catch (IOException e) {
+            return 0;
         }
-        return Math.min(bytes, residentPages * basePageBytes);
     }
 
     @Override

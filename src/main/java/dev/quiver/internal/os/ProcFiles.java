@@ -39,9 +39,21 @@ public final class ProcFiles {
         return field(REAL.lines("/proc/meminfo"), name, 0);
     }
 
+    /** In the reserved pages of 2 MiB that no mapping has taken, whatever the machine's default size is. */
+    public static long freeHugetlbBytes() {
+        String folder = "/sys/kernel/mm/hugepages/hugepages-2048kB/";
+        return (REAL.number(folder + "free_hugepages", 0) - REAL.number(folder + "resv_hugepages", 0))
+                * USUAL_HUGE_PAGE_BYTES;
+    }
+
     /** How many mappings a process may have; {@link Long#MAX_VALUE} where the system does not say. */
     public static long mostMappings() {
         return REAL.number("/proc/sys/vm/max_map_count", Long.MAX_VALUE);
+    }
+
+    /** How many it has. */
+    static long mappings() {
+        return REAL.lines("/proc/self/maps").size();
     }
 
     /** The size of the system's base pages, on any system. */

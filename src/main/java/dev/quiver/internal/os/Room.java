@@ -102,12 +102,22 @@ public final class Room {
         for (Cgroup group : groups) {
             swap = swap == 0 ? 0 : Math.min(swap, group.swapRoomBytes());
         }
-        long room = plus(field(meminfo, "MemAvailable", NO_LIMIT), swap);
+        long room = plus(field(meminfo, "MemAvailable", NO_LIMIT), swap + zfsCacheBytes());
         for (Cgroup group : groups) {
             room = Math.min(room, plus(group.memoryRoomBytes(), swap > 0 && group.swapsAtItsLimit() ? swap : 0));
             room = Math.min(room, group.combinedRoomBytes());
         }
         return room;
+    }
+
+    /** ZFS gives its cache back on demand, down to a floor, but the kernel does not count it as available. */
+    private long zfsCacheBytes() {
+        long bytes = 0;
+        for (String line : files.lines("/proc/spl/kstat/zfs/arcstats")) {
+            long value = KernelFiles.parse(line.substring(line.lastIndexOf(' ') + 1), 0);
+            bytes += line.startsWith("size ") ? value : line.startsWith("c_min ") ? -value : 0;
+        }
+        return Math.max(0, bytes);
     }
 
     private static long plus(long roomBytes, long swapBytes) {

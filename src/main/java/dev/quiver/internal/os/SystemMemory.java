@@ -72,6 +72,11 @@ public interface SystemMemory {
     /** How much of the range has been touched; 0 where the system does not say. */
     long residentBytes(long address, long bytes);
 
+    /** How many mappings the process has. Slow. */
+    default long mappings() {
+        return ProcFiles.mappings();
+    }
+
     /** The most that could still be backed without the kernel killing some process. Fresh if less than wanted. */
     default long availableBytes(long wantedBytes) {
         return Room.ofThisProcess().bytesFor(wantedBytes);

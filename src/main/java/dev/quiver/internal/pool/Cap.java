@@ -37,6 +37,11 @@ public final class Cap {
         return isShared() ? Math.max(0, allBytes.get() - ownBytes.get()) : 0;
     }
 
+    /** What could still be counted. */
+    public long roomBytes() {
+        return limitBytes - allBytes.get();
+    }
+
     public boolean isShared() {
         return allBytes != ownBytes;
     }

@@ -4,6 +4,7 @@ import static dev.quiver.internal.text.Units.formatBytes;
 
 import dev.quiver.PoolStatistics;
 import dev.quiver.spi.Block;
+import dev.quiver.spi.Hint;
 import dev.quiver.spi.Pool;
 import dev.quiver.spi.PoolExhaustedException;
 import dev.quiver.spi.PoolSettings;
@@ -11,6 +12,7 @@ import java.lang.ref.Cleaner;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A pool as one of the {@link ProcessPools}. Those may be of another copy of Quiver, so they know it only as a supplier
@@ -52,15 +54,15 @@ public final class ListedPool extends ForwardingPool implements Supplier<long[]>
     }
 
     @Override
-    public Block allocate(long bytes) {
+    protected Block obtain(long bytes, @Nullable Hint hint) {
         try {
-            return pool.allocate(bytes);
+            return forward(bytes, hint);
         } catch (PoolExhaustedException e) {
             // Here no pool's lock is held, so two that need each other's idle memory cannot deadlock.
             if (!sharesLimit || !ProcessPools.trimAllBut(this)) {
                 throw e;
             }
-            return pool.allocate(bytes);
+            return forward(bytes, hint);
         }
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.quiver.PoolStatistics;
 import dev.quiver.spi.Block;
+import dev.quiver.spi.Hint;
 import dev.quiver.spi.Pool;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -23,14 +24,14 @@ public final class MeteredPool extends ForwardingPool implements Metered {
     }
 
     @Override
-    public Block allocate(long bytes) {
+    protected Block obtain(long bytes, @Nullable Hint hint) {
         Exhaustion.checkRequest(name, bytes, false);
         Counted counted = new Counted(bytes);
         if (!cap.tryTake(bytes)) {
             throw Exhaustion.atLimit(name, bytes, cap);
         }
         try {
-            counted.block = pool.allocate(bytes);
+            counted.block = forward(bytes, hint);
         } catch (RuntimeException | Error e) {
             cap.giveBack(bytes);
             throw e;
@@ -54,7 +55,7 @@ public final class MeteredPool extends ForwardingPool implements Metered {
 
     /** Made before the memory is taken, so that a full heap cannot strand that. */
     private final class Counted implements Block {
-        private final long bytes;
+        private long bytes;
         private @Nullable Block block;
 
         Counted(long bytes) {
@@ -64,6 +65,20 @@ public final class MeteredPool extends ForwardingPool implements Metered {
         @Override
         public long address() {
             return requireNonNull(block).address();
+        }
+
+        @Override
+        public boolean grow(long newBytes) {
+            long moreBytes = newBytes - bytes;
+            if (!cap.tryTake(moreBytes)) {
+                return false;
+            }
+            try {
+                bytes = requireNonNull(block).grow(newBytes) ? newBytes : bytes;
+            } finally {
+                cap.giveBack(bytes == newBytes ? 0 : moreBytes);
+            }
+            return bytes == newBytes;
         }
 
         @Override

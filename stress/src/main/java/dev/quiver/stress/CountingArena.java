@@ -29,7 +29,7 @@ final class CountingArena implements SystemMemory, Ticker {
      */
     private final Set<Long> residentPages = new HashSet<>();
 
-    private final AtomicLong nextAddress = new AtomicLong();
+    private final AtomicLong nextAddress = new AtomicLong(1L << 46);
 
     volatile long memoryBytes = Long.MAX_VALUE;
     final CoalescingPool pool = ArenaProvider.create(SETTINGS, new Machine(this, notice -> {}), this);
@@ -101,7 +101,7 @@ final class CountingArena implements SystemMemory, Ticker {
     public void commit(long address, long bytes) {}
 
     @Override
-    public void decommit(long address, long bytes) {}
+    public void decommit(long address, long bytes) { purge(address, bytes); }
 
     @Override
     public long basePageBytes() {
@@ -137,7 +137,9 @@ final class CountingArena implements SystemMemory, Ticker {
     }
 
     @Override
-    public long hugePageBytesWithin(LongBinaryOperator ownBytes) {
+public long mappings() { return 0; }
+
+@Override public long hugePageBytesWithin(LongBinaryOperator ownBytes) {
         return 0;
     }
 

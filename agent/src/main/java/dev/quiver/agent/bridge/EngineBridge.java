@@ -116,7 +116,9 @@ public final class EngineBridge implements Bridge {
             case RETAINING -> References.changing((BufferLedger) first, (Integer) second);
             case RELEASING -> References.changing((BufferLedger) first, -(Integer) second);
             case USE_REFUSED -> References.refusing((ArrowBuf) first);
-            default -> throw new IllegalArgumentException(site.name());
+            default -> {
+                return VectorHandlers.handle(site, first, second);
+            }
         }
         return first;
     }

@@ -46,7 +46,9 @@ final class ArrowCopy implements Handlers, Supplier<Object> {
                 Console.once("this program takes Arrow's slow path for LZ4, through Commons Compress."
                         + " -Dquiver.fast=lz4 replaces it, with the same values.");
             default -> {
-                return factory == null ? first : requireNonNull(bridge).handle(site, first, second);
+                // A root from Quiver's builder has a pool to tell, though the JVM has none.
+                boolean ready = site.feature == Feature.GROWTH ? bridge != null : factory != null;
+                return ready ? requireNonNull(bridge).handle(site, first, second) : first;
             }
         }
         return first;

@@ -25,8 +25,9 @@ final class Outcomes {
         if (!failed.add(feature + memory) || feature == Feature.IMPORTS || feature == Feature.SLOW_LZ4) {
             return;
         }
-        if (feature.isFastPath()) {
-            Console.say("the fast path " + feature + " cannot be used in " + ArrowLayout.parent(memory) + ": " + reason
+        if (feature.isFastPath() || feature == Feature.GROWTH) {
+            Console.say((feature.isFastPath() ? "the fast path " + feature : "growth in place") + " cannot be used in "
+                    + ArrowLayout.parent(memory) + ": " + reason
                     + ". Arrow's own code runs in its place. Use Arrow 15 to 20.");
             return;
         }

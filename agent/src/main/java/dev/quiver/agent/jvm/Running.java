@@ -6,6 +6,7 @@ import dev.quiver.agent.patch.Access;
 import dev.quiver.agent.patch.Feature;
 import dev.quiver.internal.Allocators;
 import dev.quiver.internal.Settings;
+import dev.quiver.internal.TraceSettings;
 import dev.quiver.internal.pool.ProcessPools;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
@@ -63,8 +64,12 @@ public final class Running implements Consumer<String> {
     }
 
     static boolean namesPool() {
+        return settings().allocator() != null && !namesManager();
+    }
+
+    private static boolean namesManager() {
         String name = settings().allocator();
-        return name != null && !name.equalsIgnoreCase(Allocators.NETTY) && !name.equalsIgnoreCase(Allocators.UNSAFE);
+        return Allocators.NETTY.equalsIgnoreCase(name) || Allocators.UNSAFE.equalsIgnoreCase(name);
     }
 
     static boolean wants(Feature feature) {
@@ -73,6 +78,7 @@ public final class Running implements Consumer<String> {
             case TRACING -> !settings().trace().modes().isEmpty();
             case GUARD -> settings().isGuard();
             case ATTACH -> false;
+            case GROWTH -> !namesManager() || settings().trace().modes().contains(TraceSettings.Mode.RECORD);
             case SLOW_LZ4 -> !wants(Feature.LZ4);
             case LZ4, STREAMS, FLIGHT -> settings().fastPaths().contains(feature.toString());
         };

@@ -10,6 +10,7 @@ public enum Feature {
     GUARD,
     SLOW_LZ4,
     ATTACH,
+    GROWTH,
     LZ4("vector.VectorLoader", "Lz4Handlers"),
     STREAMS("vector.ipc.ReadChannel", "StreamHandlers"),
     FLIGHT("flight.ArrowMessage", "FlightHandlers");

@@ -12,6 +12,12 @@ public enum Position {
     RETURN,
     /** The same after each call of another method. The result of a constructor is its object. */
     AFTER_CALL,
+    /**
+     * Around each call by which a vector allocates. Before it, the first operand is an array of the vector's allocator and
+     * the fields that the site names. That answer is the second operand from then on: with the new buffer or bitmap, and
+     * with the length of each copy, which the answer replaces. An exception passes null twice.
+     */
+    ALLOCATION,
     /** As an exception leaves the method. */
     FAILURE,
     /** Nowhere: handlers elsewhere stand in for this method, so only its body is checked. */

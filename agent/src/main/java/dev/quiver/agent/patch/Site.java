@@ -3,6 +3,7 @@ package dev.quiver.agent.patch;
 import static dev.quiver.agent.patch.Feature.ALLOCATOR;
 import static dev.quiver.agent.patch.Feature.ATTACH;
 import static dev.quiver.agent.patch.Feature.FLIGHT;
+import static dev.quiver.agent.patch.Feature.GROWTH;
 import static dev.quiver.agent.patch.Feature.GUARD;
 import static dev.quiver.agent.patch.Feature.IMPORTS;
 import static dev.quiver.agent.patch.Feature.LZ4;
@@ -10,6 +11,7 @@ import static dev.quiver.agent.patch.Feature.SLOW_LZ4;
 import static dev.quiver.agent.patch.Feature.STREAMS;
 import static dev.quiver.agent.patch.Feature.TRACING;
 import static dev.quiver.agent.patch.Position.AFTER_CALL;
+import static dev.quiver.agent.patch.Position.ALLOCATION;
 import static dev.quiver.agent.patch.Position.ARGUMENT;
 import static dev.quiver.agent.patch.Position.ENTRY;
 import static dev.quiver.agent.patch.Position.FAILURE;
@@ -52,6 +54,29 @@ public enum Site {
 
     BUFFER_WATCHED(ATTACH, "memory.BaseAllocator", "bufferWithoutReservation(J", RETURN, "result 1", ""),
     FOREIGN_WATCHED(ATTACH, "memory.BaseAllocator", "wrapForeignAllocation(", RETURN, "result", ""),
+
+    TEXT_MADE("BaseVariableWidthVector", "allocateBytes(", "", ""),
+    TEXT_GROWN("BaseVariableWidthVector", "reallocDataBuffer(J", "valueBuffer", "878c1d9a 162d0c83"),
+    TEXT_OFFSETS_GROWN(
+            "BaseVariableWidthVector", "reallocValidityAndOffsetBuffers(", "offsetBuffer validityBuffer", "79d44e9f"),
+    LARGE_TEXT_MADE("BaseLargeVariableWidthVector", "allocateBytes(", "", ""),
+    LARGE_TEXT_GROWN("BaseLargeVariableWidthVector", "reallocDataBuffer(", "valueBuffer", "6e537fd8"),
+    LARGE_TEXT_OFFSETS_GROWN(
+            "BaseLargeVariableWidthVector",
+            "reallocValidityAndOffsetBuffers(",
+            "offsetBuffer validityBuffer",
+            "79d44e9f"),
+    VALUES_GROWN("BaseFixedWidthVector", "reAlloc(", "valueBuffer validityBuffer", "6d8a6b7d"),
+    VIEWS_MADE("BaseVariableWidthViewVector", "allocateBytes(", "", ""),
+    VIEW_TEXT_MADE("BaseVariableWidthViewVector", "allocateOrGetLastDataBuffer(", "", ""),
+    VIEWS_GROWN("BaseVariableWidthViewVector", "reallocViewBuffer(J", "viewBuffer", "e07b9b9e d384a878 17c20521"),
+    LIST_GROWN("complex.BaseRepeatedValueVector", "reallocOffsetBuffer(", "offsetBuffer", "795be1a6"),
+    LARGE_LIST_GROWN("complex.LargeListVector", "reallocOffsetBuffer(", "offsetBuffer", "795be1a6"),
+    LIST_VIEW_GROWN("complex.BaseRepeatedValueViewVector", "reallocOffsetBuffer(", "offsetBuffer", "795be1a6"),
+    LIST_SIZES_GROWN("complex.BaseRepeatedValueViewVector", "reallocSizeBuffer(", "sizeBuffer", "9da112de"),
+    LARGE_LIST_VIEW_GROWN(
+            "complex.BaseLargeRepeatedValueViewVector", "reallocOffsetBuffer(", "offsetBuffer", "795be1a6"),
+    LARGE_LIST_SIZES_GROWN("complex.BaseLargeRepeatedValueViewVector", "reallocSizeBuffer(", "sizeBuffer", "9da112de"),
 
     COMMONS_COMPRESS(SLOW_LZ4, "compression.Lz4CompressionCodec", "> /FramedLZ4Compressor", AFTER_CALL, "result", ""),
 
@@ -99,14 +124,28 @@ public enum Site {
 
     public final Position position;
 
+    /** The class and the method's name, as a stack frame ends. */
+    public final String caller;
+
     /** How the method's name and descriptor start. */
     final String method;
 
-    /** For {@link Position#AFTER_CALL}, part of the called method's owner and name. */
+    /** Where the position is at a call, part of the called method's owner and name. */
     final String call;
 
     final String operands;
     final String bodies;
+
+    /** Where a vector allocates: a buffer of its own, or one that it shares with its bitmap if both fields are named. */
+    Site(String vector, String method, String fields, String bodies) {
+        this(
+                GROWTH,
+                "vector.".concat(vector),
+                method.concat(fields.contains(" ") ? "> .allocFixedData" : "> Allocator.buffer"),
+                ALLOCATION,
+                fields,
+                bodies);
+    }
 
     Site(Feature feature, String className, String methodAndCall, Position position, String operands, String bodies) {
         String[] parts = methodAndCall.split("> ", 2);
@@ -114,6 +153,7 @@ public enum Site {
         this.className = className;
         this.method = parts[0];
         this.call = parts.length == 2 ? parts[1] : "";
+        this.caller = String.join(".", className, method.substring(0, Math.max(0, method.indexOf('('))));
         this.position = position;
         this.operands = operands;
         this.bodies = bodies;
@@ -135,6 +175,9 @@ public enum Site {
 
     /** Whether a class of that name is Arrow's, and of a release that needs this site. */
     public boolean isNeededIn(byte[] classFile) {
+        if (feature == GROWTH) {
+            return true;
+        }
         String text = new String(classFile, ISO_8859_1);
         return switch (this) {
             // From Arrow 20 on, its own writer calls native LZ4, straight between its buffers too.
@@ -147,6 +190,7 @@ public enum Site {
     }
 
     boolean isIn(String name, String descriptor) {
-        return name.concat(descriptor).startsWith(method);
+        return (method.isEmpty() || method.startsWith(name))
+                && name.concat(descriptor).startsWith(method);
     }
 }

@@ -41,7 +41,7 @@ public final class AgentJar {
         return flags;
     }
 
-    /** What the fork of a row is started with. Only fast paths need the agent there. */
+    /** What the fork of a row is started with. Fast paths need the agent there. */
     public static List<String> flagsOfFork(Contender row) throws IOException {
         return row.hasFastPaths() ? flags(extract(), row, "") : row.jvmFlags();
     }

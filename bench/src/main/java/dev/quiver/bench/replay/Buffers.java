@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.quiver.QuiverAllocator;
 import dev.quiver.bench.job.batch.Figures;
 import dev.quiver.bench.measure.Contender;
+import dev.quiver.internal.Intent;
 import dev.quiver.tracing.internal.file.TraceReader.Event;
 import org.apache.arrow.memory.ArrowBuf;
 
@@ -29,9 +30,7 @@ final class Buffers implements Player.Action, AutoCloseable {
     @Override
     public void play(Schedule.Step step, int copy) {
         Schedule.Buffer traced = step.buffer();
-        if (step.event() == Event.ALLOCATE) {
-            traced.copies[copy] = allocator.buffer(rounds ? traced.askedBytes : traced.sizeBytes);
-        }
+        long from = step.event() == Event.ALLOCATE ? allocate(traced, copy) : step.from();
         ArrowBuf buffer = requireNonNull(traced.copies[copy]);
         long end = writes ? Math.min(step.to(), buffer.capacity()) : 0;
         if (step.event() == Event.FREE) {
@@ -42,11 +41,28 @@ final class Buffers implements Player.Action, AutoCloseable {
             traced.copies[copy] = null;
             buffer.close();
         } else if (end > step.from()) {
-            for (long offset = step.from(); offset < end; offset += PAGE_BYTES) {
+            for (long offset = from; offset < end; offset += PAGE_BYTES) {
                 buffer.setByte(offset, traced.stamp);
             }
             buffer.setByte(end - 1, traced.stamp);
         }
+    }
+
+    /** Tells the pool what the agent told it, and returns how much of the buffer needs no writing. */
+    private long allocate(Schedule.Buffer traced, int copy) {
+        long bytes = rounds ? traced.askedBytes : traced.sizeBytes;
+        if (traced.hint == null) {
+            traced.copies[copy] = allocator.buffer(bytes);
+            return 0;
+        }
+        ArrowBuf old = traced.replaced == null ? null : traced.replaced.copies[copy];
+        Intent intent = Intent.declare(allocator, traced.hint, "Buffers.allocate", old, null);
+        try {
+            traced.copies[copy] = allocator.buffer(bytes);
+        } finally {
+            Intent.withdraw();
+        }
+        return intent.isInPlace() ? requireNonNull(traced.replaced).writtenBytes : 0;
     }
 
     @Override

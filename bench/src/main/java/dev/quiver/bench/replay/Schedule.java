@@ -2,6 +2,7 @@ package dev.quiver.bench.replay;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.quiver.spi.Hint;
 import dev.quiver.tracing.internal.file.TraceReader;
 import dev.quiver.tracing.internal.file.TraceReader.Event;
 import java.io.Closeable;
@@ -50,18 +51,24 @@ final class Schedule implements Closeable {
         final long sizeBytes;
         final long askedBytes;
         final byte stamp;
+        final @Nullable Hint hint;
 
         /** Its instance in each copy of the trace, while that is open. */
         final @Nullable ArrowBuf[] copies;
 
+        /** The one that it may grow out of, which has the same stamp. */
+        final @Nullable Buffer replaced;
+
         long writtenBytes;
         private long lastWindow;
 
-        private Buffer(int thread, TraceReader event, long step, int copyCount) {
+        private Buffer(int thread, TraceReader event, long step, int copyCount, @Nullable Buffer replaced) {
+            this.replaced = replaced;
+            hint = event.hint();
             this.thread = thread;
             sizeBytes = event.sizeBytes();
             askedBytes = event.askedBytes();
-            stamp = (byte) (step % 255 + 1);
+            stamp = replaced == null ? (byte) (step % 255 + 1) : replaced.stamp;
             copies = new ArrowBuf[copyCount];
         }
     }
@@ -169,7 +176,12 @@ final class Schedule implements Closeable {
     private boolean tryAdd(long startBytes) {
         Event event = reader.event();
         Buffer buffer = event == Event.ALLOCATE
-                ? new Buffer(standIn(), reader, step, plan.manner().copies())
+                ? new Buffer(
+                        standIn(),
+                        reader,
+                        step,
+                        plan.manner().copies(),
+                        reader.replacedSlot() < 0 ? null : bySlot.get(reader.replacedSlot()))
                 : requireNonNull(bySlot.get(reader.slot()));
         int thread = event == Event.FREE ? standIn() : buffer.thread;
         Run run = runs.getOrDefault(thread, new Run(thread));
@@ -185,7 +197,8 @@ final class Schedule implements Closeable {
                 : Math.max(startBytes, reader.liveBytes()) + excess;
         boolean alone = runs.size() == (run.steps.isEmpty() ? 0 : 1);
         if ((!alone && worstBytes > mostLiveBytes)
-                || (thread != buffer.thread && buffer.lastWindow == window)
+                || isAnothers(buffer, thread)
+                || (event == Event.ALLOCATE && buffer.replaced != null && isAnothers(buffer.replaced, thread))
                 || (plan.manner().paced() && reader.micros() - startMicros > PACE_MICROS)) {
             return false;
         }
@@ -204,6 +217,10 @@ final class Schedule implements Closeable {
         excessBytes = excess;
         liveBytes = reader.liveBytes();
         return true;
+    }
+
+    private boolean isAnothers(Buffer buffer, int thread) {
+        return thread != buffer.thread && buffer.lastWindow == window;
     }
 
     private int standIn() {

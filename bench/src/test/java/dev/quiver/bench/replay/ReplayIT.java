@@ -118,10 +118,10 @@ class ReplayIT {
             }
             writer.allocate(1, 0, 64 * MIB, 64 * MIB, 64 * MIB);
         }
-        Map<String, Long> parts = parts(replay(trace, "--allocators=Arena:pretouch=true"));
-        assertThat(parts.get("Arena:pretouch=true live")).isEqualTo(72 * MIB);
-        assertThat(parts.get("Arena:pretouch=true rounding")).isBetween(24 * MIB, 26 * MIB);
-        assertThat(parts.get("Arena:pretouch=true fragmentation")).isBetween(26 * MIB, 36 * MIB);
+        Map<String, Long> parts = parts(replay(trace, "--allocators=Direct"));
+        assertThat(parts.get("Direct live")).isEqualTo(72 * MIB);
+        assertThat(parts.get("Direct rounding")).isBetween(24 * MIB, 26 * MIB);
+        assertThat(parts.get("Direct fragmentation")).isBetween(26 * MIB, 36 * MIB);
     }
 
     @Test

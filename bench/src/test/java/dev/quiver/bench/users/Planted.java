@@ -5,6 +5,7 @@ import dev.quiver.internal.os.RawMemory;
 import dev.quiver.internal.pool.ForwardingPool;
 import dev.quiver.pools.internal.arena.ArenaProvider;
 import dev.quiver.spi.Block;
+import dev.quiver.spi.Hint;
 import dev.quiver.spi.Pool;
 import dev.quiver.spi.PoolProvider;
 import dev.quiver.spi.PoolSettings;
@@ -42,7 +43,7 @@ public abstract class Planted implements PoolProvider {
             Pool pool = super.create(settings);
             return new ForwardingPool(pool) {
                 @Override
-                public Block allocate(long bytes) {
+                protected Block obtain(long bytes, Hint hint) {
                     Block block = pool.allocate(4 * bytes);
                     RawMemory.fill(block.address(), 4 * bytes, (byte) 1);
                     return block;
@@ -75,7 +76,7 @@ public abstract class Planted implements PoolProvider {
     public Pool create(PoolSettings settings) {
         return new ForwardingPool(new ArenaProvider().create(settings)) {
             @Override
-            public Block allocate(long bytes) {
+            protected Block obtain(long bytes, Hint hint) {
                 return around(pool.allocate(bytes), bytes);
             }
 

@@ -6,11 +6,12 @@ import dev.quiver.internal.os.SystemMemory;
 import dev.quiver.internal.text.Notices;
 import dev.quiver.internal.text.Units;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.function.LongBinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** One pool's view of the system: it counts the calls, and says once what it had to fall back to. */
@@ -19,28 +20,30 @@ public final class Machine {
     private static final long POPULATE_SLICE_BYTES = 2L << 20;
 
     /** Returning pages is some twenty times quicker, and a slice must not split the largest huge page in use. */
-    private static final long PURGE_SLICE_BYTES = 32L << 20;
+    public static final long PURGE_SLICE_BYTES = 32L << 20;
 
     private final SystemMemory system;
     private final Consumer<String> notices;
     private final Set<String> said = ConcurrentHashMap.newKeySet();
     private final AtomicLong calls = new AtomicLong();
     private final Grants grants;
+    private final AddressBudget addressBudget;
     private volatile boolean canPopulate;
 
     public Machine(SystemMemory system, Consumer<String> notices) {
-        this(system, notices, new Grants(system));
+        this(system, notices, new Grants(system), new AddressBudget(system, System::nanoTime));
     }
 
-    private Machine(SystemMemory system, Consumer<String> notices, Grants grants) {
+    private Machine(SystemMemory system, Consumer<String> notices, Grants grants, AddressBudget addressBudget) {
         this.system = system;
+        this.addressBudget = addressBudget;
         this.grants = grants;
         this.notices = notices;
         canPopulate = system.whyNoPageControl() == null;
     }
 
     public static Machine real() {
-        return new Machine(Real.SYSTEM, Notices::once, Real.GRANTS);
+        return new Machine(Real.SYSTEM, Notices::once, Real.GRANTS, Real.ADDRESS_BUDGET);
     }
 
     public @Nullable String whyNoPageControl() {
@@ -70,6 +73,10 @@ public final class Machine {
 
     public Grants grants() {
         return grants;
+    }
+
+    public AddressBudget addressBudget() {
+        return addressBudget;
     }
 
     public long reserve(long bytes) throws SystemCallException {
@@ -102,9 +109,20 @@ public final class Machine {
         system.unmap(address, bytes);
     }
 
-    public void advise(long address, long bytes, boolean huge) throws SystemCallException {
-        countCall();
-        system.advise(address, bytes, huge);
+    /** Says whether the kernel took the advice, which counts for the pages that are touched from now on. */
+    public boolean advise(long address, long bytes, boolean huge) {
+        try {
+            if (bytes > 0) {
+                countCall();
+                system.advise(address, bytes, huge);
+            }
+            return true;
+        } catch (SystemCallException e) {
+            if (huge) {
+                notice("the kernel refused huge pages (" + e.getMessage() + "), so Arena uses small pages.");
+            }
+            return false;
+        }
     }
 
     public void purge(long address, long bytes) throws SystemCallException {
@@ -119,11 +137,6 @@ public final class Machine {
         return system.move(from, to, bytes);
     }
 
-    /** Not counted: it only asks. */
-    public long residentBytes(long address, long bytes) {
-        return system.residentBytes(address, bytes);
-    }
-
     /** Touching more than there is wakes the kernel's OOM killer instead of failing, so growth asks first. */
     public void checkAvailable(long bytes) throws SystemCallException {
         grants.spareBytes(bytes, List.of());
@@ -136,8 +149,22 @@ public final class Machine {
         }
     }
 
-    public long hugePageBytesWithin(LongBinaryOperator ownBytes) {
-        return system.hugePageBytesWithin(ownBytes);
+    /**
+     * In the extents with these starts and ends. The kernel counts by mapping, and one from {@code malloc} can hold several
+     * extents and other things besides.
+     */
+    public long hugePageBytesWithin(NavigableMap<Long, Long> ends) {
+        return ends.isEmpty()
+                ? 0
+                : system.hugePageBytesWithin((start, end) -> {
+                    long bytes = 0;
+                    for (Map.Entry<Long, Long> extent = ends.lowerEntry(end);
+                            extent != null && extent.getValue() > start;
+                            extent = ends.lowerEntry(extent.getKey())) {
+                        bytes += Math.min(end, extent.getValue()) - Math.max(start, extent.getKey());
+                    }
+                    return bytes;
+                });
     }
 
     /** For a call that the JVM makes on the pool's behalf. */
@@ -153,6 +180,10 @@ public final class Machine {
         if (said.add(message)) {
             notices.accept(message);
         }
+    }
+
+    public void noticeKept(SystemCallException e) {
+        notice("idle memory could not be returned (" + e.getMessage() + "), so the pool keeps it.");
     }
 
     private void populateSlice(long address, long bytes) throws SystemCallException {
@@ -176,5 +207,6 @@ public final class Machine {
     private static final class Real {
         static final SystemMemory SYSTEM = SystemMemory.ofThisMachine();
         static final Grants GRANTS = new Grants(SYSTEM);
+        static final AddressBudget ADDRESS_BUDGET = new AddressBudget(SYSTEM, System::nanoTime);
     }
 }

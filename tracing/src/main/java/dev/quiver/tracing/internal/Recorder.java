@@ -2,16 +2,21 @@ package dev.quiver.tracing.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.quiver.internal.Intent;
+import dev.quiver.internal.PoolManager;
 import dev.quiver.internal.Words;
 import dev.quiver.internal.arrow.ManagerInternals;
 import dev.quiver.internal.os.PageMap;
+import dev.quiver.spi.Hint;
 import dev.quiver.tracing.internal.file.TraceWriter;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
+import java.util.Map;
 import java.util.Set;
 import org.apache.arrow.memory.AllocationManager;
 import org.apache.arrow.memory.BufferAllocator;
@@ -41,6 +46,9 @@ final class Recorder implements Watcher {
 
     /** The open buffers that are not known to be written whole. */
     private final Set<Buffer> unfilled = new LinkedHashSet<>();
+
+    /** Those that are large enough to be worth growing in place, by their address. */
+    private final Map<Long, Buffer> growable = new HashMap<>();
 
     private final long startNanos = System.nanoTime();
     private final Path file;
@@ -83,7 +91,7 @@ final class Recorder implements Watcher {
 
     @Override
     public @Nullable Watch begin(BufferAllocator allocator, long bytes) {
-        return writer == null ? null : new Buffer(bytes, AskedSizes.of(bytes));
+        return writer == null ? null : new Buffer(bytes, AskedSizes.of(bytes), Intent.of(allocator));
     }
 
     /** No allocator could replay a buffer that none made, so only their peak is recorded. */
@@ -132,7 +140,13 @@ final class Recorder implements Watcher {
             openBytes += buffer.bytes;
             turnoverBytes += buffer.bytes;
             if (pages != null && WriteProbes.suit(buffer.bytes)) {
-                buffer.probes = new WriteProbes(ManagerInternals.address(manager), buffer.bytes, pages);
+                buffer.address = ManagerInternals.address(manager);
+                buffer.probes = new WriteProbes(buffer.address, buffer.bytes, pages);
+                growable.put(buffer.address, buffer);
+            }
+            if (buffer.hint != null) {
+                Buffer replaced = growable.get(buffer.replacedAddress);
+                open.hint(buffer.hint, replaced == null ? -1 : replaced.slot);
             }
             buffer.slot = open.allocate(
                     Thread.currentThread().getId(),
@@ -156,8 +170,11 @@ final class Recorder implements Watcher {
         try {
             eventCount++;
             turnoverBytes += buffer.bytes;
-            if (buffer.probes != null && unfilled.remove(buffer)) {
-                buffer.recordTotal(open);
+            if (buffer.probes != null) {
+                growable.remove(buffer.address);
+                if (unfilled.remove(buffer)) {
+                    buffer.recordTotal(open);
+                }
             }
             if (turnoverBytes >= Math.max(LEAST_TURNOVER_BYTES, openBytes / LOOKS_PER_TURNOVER)) {
                 turnoverBytes = 0;
@@ -231,12 +248,18 @@ final class Recorder implements Watcher {
     private final class Buffer implements Watch {
         final long bytes;
         final long askedBytes;
+        final @Nullable Hint hint;
+        final long replacedAddress;
+        long address;
         int slot;
 
         @Nullable
         WriteProbes probes;
 
-        Buffer(long bytes, long askedBytes) {
+        Buffer(long bytes, long askedBytes, @Nullable Intent intent) {
+            hint = intent == null ? null : intent.hint();
+            PoolManager replaced = intent == null ? null : intent.replaced();
+            replacedAddress = replaced == null ? 0 : ManagerInternals.address(replaced);
             this.bytes = bytes;
             this.askedBytes = askedBytes;
         }

@@ -2,12 +2,14 @@ package dev.quiver.tracing.internal;
 
 import static dev.quiver.internal.text.Units.formatBytes;
 
+import dev.quiver.internal.PoolManager;
 import dev.quiver.internal.Stack;
 import dev.quiver.internal.Words;
 import dev.quiver.tracing.internal.Watcher.Watch;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
+import org.apache.arrow.memory.AllocationManager;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 
@@ -63,10 +65,7 @@ final class Waste implements Watcher {
 
     @Override
     public @Nullable Watch begin(BufferAllocator allocator, long bytes) {
-        if (bytes >= LEAST_BUFFER_BYTES) {
-            look(bytes);
-        }
-        return null;
+        return bytes < LEAST_BUFFER_BYTES ? null : look(bytes);
     }
 
     synchronized void printTotals() {
@@ -77,7 +76,7 @@ final class Waste implements Watcher {
                 .forEach(site -> Output.say(site.print(" in all")));
     }
 
-    private void look(long bytes) {
+    private @Nullable Watch look(long bytes) {
         long askedBytes = AskedSizes.of(bytes);
         int sizeClass = Long.SIZE - Long.numberOfLeadingZeros(bytes);
         halves[sizeClass + 1]++;
@@ -87,11 +86,36 @@ final class Waste implements Watcher {
         if (mayDouble || rounded) {
             Stack stack = Stack.toSite();
             if (stack.reallocates()) {
-                add(stack.site(), true, bytes / 2, bytes, askedBytes);
-            } else if (rounded) {
+                return new Doubling(stack.site(), bytes, askedBytes);
+            }
+            if (rounded) {
                 add(stack.site(), false, bytes - askedBytes, bytes, askedBytes);
             }
         }
+        return null;
+    }
+
+    /** One in place copies nothing. */
+    private final class Doubling implements Watch {
+        private final String site;
+        private final long bytes;
+        private final long askedBytes;
+
+        Doubling(String site, long bytes, long askedBytes) {
+            this.site = site;
+            this.bytes = bytes;
+            this.askedBytes = askedBytes;
+        }
+
+        @Override
+        public void allocated(AllocationManager manager) {
+            if (!(manager instanceof PoolManager pooled && pooled.isGrown())) {
+                add(site, true, bytes / 2, bytes, askedBytes);
+            }
+        }
+
+        @Override
+        public void released() {}
     }
 
     private synchronized void add(String name, boolean doubles, long wastedBytes, long bytes, long askedBytes) {

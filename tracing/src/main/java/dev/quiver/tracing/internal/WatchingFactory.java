@@ -2,7 +2,6 @@ package dev.quiver.tracing.internal;
 
 import dev.quiver.internal.PoolManager;
 import dev.quiver.internal.arrow.ManagerInternals;
-import dev.quiver.spi.Block;
 import dev.quiver.tracing.internal.Watcher.Watch;
 import org.apache.arrow.memory.AllocationManager;
 import org.apache.arrow.memory.ArrowBuf;
@@ -31,27 +30,11 @@ record WatchingFactory(AllocationManager.Factory inner, Watcher watcher) impleme
         }
         try {
             watch.allocated(manager);
-            manager.wrapBlock(block -> new WatchedBlock(block, watch));
+            manager.beforeRelease(watch::released);
             return manager;
         } catch (RuntimeException | Error e) {
             ManagerInternals.release(manager);
             throw e;
-        }
-    }
-
-    private record WatchedBlock(Block block, Watch watch) implements Block {
-        @Override
-        public long address() {
-            return block.address();
-        }
-
-        @Override
-        public void release() {
-            try {
-                watch.released();
-            } finally {
-                block.release();
-            }
         }
     }
 }

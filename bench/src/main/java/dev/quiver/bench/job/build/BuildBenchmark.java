@@ -11,13 +11,17 @@ import dev.quiver.bench.job.data.Dataset;
 import dev.quiver.bench.job.data.ReaderStyle;
 import dev.quiver.bench.job.data.Tally;
 import dev.quiver.bench.job.data.Workload;
+import dev.quiver.bench.measure.AgentJar;
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Effort;
+import dev.quiver.bench.measure.JmhTrial;
 import dev.quiver.bench.measure.Knob;
 import dev.quiver.bench.report.BadInputException;
 import dev.quiver.bench.report.Text;
 import dev.quiver.ipc.ArrowFiles;
+import dev.quiver.spi.PoolProvider.Trait;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -58,7 +62,8 @@ public class BuildBenchmark extends BatchJob {
 
     @Override
     public String note() {
-        return "build fills new vectors row by row with setSafe (copyFromSafe for rarer types), and reads every byte once.";
+        return "build fills new vectors row by row with setSafe (copyFromSafe for rarer types), and reads every byte once."
+                + " A pool that can grow buffers in place runs under the agent.";
     }
 
     @Override
@@ -69,6 +74,18 @@ public class BuildBenchmark extends BatchJob {
     @Override
     public boolean callsKernel(Workload workload) {
         return false;
+    }
+
+    @Override
+    public JmhTrial adjust(JmhTrial trial) {
+        Contender row = trial.contender();
+        try {
+            return row.has(Trait.GROWS) && !row.hasFastPaths()
+                    ? trial.jvmFlags("-javaagent:" + AgentJar.extract())
+                    : trial;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** A batch can take a second. */

@@ -9,7 +9,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Columns that are filled row by row with {@code setSafe}: each that is full is copied into a buffer twice as large. */
+/** Columns that are filled row by row with {@code setSafe}: each that is full becomes twice as large. */
 record Doubling(int rounds, List<Long> columnBytes) implements Script.Pattern {
     /** Arrow's default for the data of a text vector. */
     private static final long FIRST_BYTES = 32 * KIB;
@@ -23,7 +23,7 @@ record Doubling(int rounds, List<Long> columnBytes) implements Script.Pattern {
         for (int round = 0; round < rounds; round++) {
             List<Buffer> columns = new ArrayList<>();
             while (columns.size() < columnBytes.size()) {
-                columns.add(script.allocate(FIRST_BYTES, 0));
+                columns.add(script.sparse(FIRST_BYTES, 0));
             }
             double share = 0;
             while (share < 1) {
@@ -44,8 +44,7 @@ record Doubling(int rounds, List<Long> columnBytes) implements Script.Pattern {
         for (int column = 0; column < columns.size() && share < 1; column++) {
             Buffer full = columns.get(column);
             if (room(columns, column) == share) {
-                columns.set(column, script.allocate(2 * full.capacity(), full.capacity()));
-                script.free(full);
+                columns.set(column, script.doubled(full));
             }
         }
     }

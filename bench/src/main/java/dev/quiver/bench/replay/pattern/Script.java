@@ -1,6 +1,7 @@
 package dev.quiver.bench.replay.pattern;
 
 import dev.quiver.internal.arrow.ArrowInternals;
+import dev.quiver.spi.Hint;
 import dev.quiver.tracing.internal.file.TraceWriter;
 import java.io.IOException;
 import java.util.Collection;
@@ -44,7 +45,21 @@ final class Script {
         return allocate(bytes, bytes);
     }
 
-    Buffer allocate(long bytes, long writtenBytes) throws IOException {
+    /** The data of a new text vector. */
+    Buffer sparse(long bytes, long writtenBytes) throws IOException {
+        writer.hint(Hint.SPARSE, -1);
+        return allocate(bytes, writtenBytes);
+    }
+
+    /** Doubles such data, once it is full. */
+    Buffer doubled(Buffer full) throws IOException {
+        writer.hint(Hint.GROWING_SPARSE, full.slot);
+        Buffer larger = allocate(2 * full.capacity, full.capacity);
+        free(full);
+        return larger;
+    }
+
+    private Buffer allocate(long bytes, long writtenBytes) throws IOException {
         long capacity = rounding.getRoundedSize(bytes);
         workBytes += writtenBytes;
         return new Buffer(writer.allocate(thread, micros(), capacity, bytes, writtenBytes), capacity);

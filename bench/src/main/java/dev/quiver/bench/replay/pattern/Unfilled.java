@@ -7,7 +7,7 @@ record Unfilled(int vectors, long offsetBytes, long dataBytes, long writtenBytes
     @Override
     public void play(Script script) throws IOException {
         for (int vector = 0; vector < vectors; vector++) {
-            script.allocate(dataBytes, writtenBytes);
+            script.sparse(dataBytes, writtenBytes);
             script.filled(offsetBytes);
         }
     }

@@ -2,9 +2,9 @@ package dev.quiver.pools.internal.arena;
 
 import dev.quiver.pools.internal.Machine;
 import dev.quiver.pools.internal.heap.CoalescingPool;
-import dev.quiver.pools.internal.heap.ExtentSource;
 import dev.quiver.pools.internal.heap.Ticker;
-import dev.quiver.pools.internal.heap.WholeExtents;
+import dev.quiver.pools.internal.heap.range.ExtentSource;
+import dev.quiver.pools.internal.heap.range.WholeExtents;
 import dev.quiver.spi.Pool;
 import dev.quiver.spi.PoolProvider;
 import dev.quiver.spi.PoolSettings;
@@ -22,6 +22,11 @@ public final class ArenaProvider implements PoolProvider {
     @Override
     public Set<String> settings() {
         return Set.of("limit", "reserve", "idle", "pages", "pretouch");
+    }
+
+    @Override
+    public Set<Trait> traits() {
+        return Set.of(Trait.GROWS);
     }
 
     @Override

@@ -4,12 +4,12 @@ import dev.quiver.internal.os.ProcFiles;
 import dev.quiver.internal.os.SystemCallException;
 import dev.quiver.internal.text.Units;
 import dev.quiver.pools.internal.Machine;
-import dev.quiver.pools.internal.heap.Extent;
-import dev.quiver.pools.internal.heap.ExtentSource;
-import dev.quiver.pools.internal.heap.MappedExtent;
+import dev.quiver.pools.internal.heap.range.Extent;
+import dev.quiver.pools.internal.heap.range.ExtentSource;
+import dev.quiver.pools.internal.heap.range.MappedExtent;
+import dev.quiver.pools.internal.heap.range.Zone;
 import dev.quiver.spi.PoolSettings;
 import dev.quiver.spi.PoolSettings.Pages;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Large aligned mappings whose pages are backed, moved and returned one by one. Only backed pages take memory. */
@@ -26,17 +26,14 @@ final class PagedExtents implements ExtentSource {
     /** Those of aarch64 with 16 KiB base pages. With 64 KiB they are 512 MiB, which the first buffer would take. */
     private static final long LARGEST_HUGE_PAGE_BYTES = 32L << 20;
 
-    /** Each adds at most two mappings, and the JVM dies when the process has 65,530. */
-    private static final int MOST_DISPLACED_PAGES = 4096;
-
     private final Machine machine;
     private final long pageBytes;
     private final long mostBytes;
     private final boolean frugal;
     private final boolean hugetlb;
     private final boolean transparent;
-    private final boolean sparse;
-    private final AtomicInteger displacedPages = new AtomicInteger();
+    private final boolean pretouches;
+
     private volatile boolean moves = true;
 
     PagedExtents(Machine machine, PoolSettings settings) {
@@ -50,32 +47,16 @@ final class PagedExtents implements ExtentSource {
         hugetlb = settings.pages() == Pages.HUGETLB && pageBytes % USUAL_UNIT_BYTES == 0;
         mostBytes = limitBytes / pageBytes * pageBytes;
         frugal = machine.limitsAddresses();
-        sparse = false;
+        pretouches = settings.pretouchMode() == PoolSettings.Pretouch.ALWAYS;
+
         if (wantsHuge && !hugetlb && whyNot != null) {
             machine.notice(whyNot + ", so Arena uses small pages.");
         }
     }
 
-    private PagedExtents(PagedExtents usual) {
-        machine = usual.machine;
-        pageBytes = Math.max(machine.basePageBytes(), SMALL_UNIT_BYTES);
-        mostBytes = usual.mostBytes;
-        frugal = false;
-        hugetlb = false;
-        transparent = false;
-        sparse = true;
-        moves = false;
-    }
-
-    /** Not where the user has asked for hugetlb pages, or where a second mapping would take scarce addresses. */
     @Override
-    public @Nullable ExtentSource sparse() {
-        return hugetlb || frugal ? null : new PagedExtents(this);
-    }
-
-    @Override
-    public boolean isSparse() {
-        return sparse;
+    public boolean hasHugePages() {
+        return transparent;
     }
 
     @Override
@@ -95,11 +76,11 @@ final class PagedExtents implements ExtentSource {
 
     @Override
     public long setAsideBytes() {
-        return hugetlb ? ProcFiles.meminfo("HugePages_Free") * ProcFiles.meminfo("Hugepagesize") : 0;
+        return hugetlb ? ProcFiles.freeHugetlbBytes() : 0;
     }
 
     @Override
-    public Extent open(long costBytes) throws SystemCallException {
+    public Extent open(long bytes, long costBytes, Zone zone) throws SystemCallException {
         if (hugetlb) {
             try {
                 // Of the exact size and returned whole, because the kernel sets every page aside when it maps them.
@@ -109,11 +90,11 @@ final class PagedExtents implements ExtentSource {
                         + (transparent ? "transparent huge pages." : "small pages."));
             }
         }
-        Extent extent = reserve(costBytes);
+        Extent extent = reserve(bytes, costBytes, zone);
         boolean committed = false;
         try {
             // Now, so that the kernel refuses an absurd size before the pool keeps books on it.
-            extent.commit(costBytes);
+            extent.commit(0, costBytes);
             committed = true;
             return extent;
         } finally {
@@ -123,24 +104,14 @@ final class PagedExtents implements ExtentSource {
         }
     }
 
-    /** Must come before the first touch. */
-    void advise(long address, long bytes) {
-        try {
-            machine.advise(address, bytes, transparent);
-        } catch (SystemCallException e) {
-            if (transparent) {
-                machine.notice("the kernel refused huge pages (" + e.getMessage() + "), so Arena uses small pages.");
-            }
-        }
-    }
-
     /** Whether an empty extent of that size keeps its addresses. */
     boolean keeps(long bytes) {
-        return !frugal || bytes <= FRUGAL_BYTES;
+        return !frugal || bytes <= 2 * FRUGAL_BYTES;
     }
 
-    boolean moves() {
-        return moves;
+    @Override
+    public boolean moves() {
+        return moves && !hugetlb;
     }
 
     /** One refusal ends all moving: the kernel is too old for it, or short of mappings. */
@@ -157,25 +128,15 @@ final class PagedExtents implements ExtentSource {
         return false;
     }
 
-    /** Whether one more page may be a mapping of its own. Threads that race can each pass the bound by one. */
-    boolean tryDisplace() {
-        boolean allowed = displacedPages.get() < MOST_DISPLACED_PAGES;
-        if (allowed) {
-            displacedPages.incrementAndGet();
-        }
-        return allowed;
-    }
-
-    void undisplace(int pages) {
-        displacedPages.addAndGet(-pages);
-    }
-
-    private Extent reserve(long costBytes) throws SystemCallException {
-        long wantedBytes = frugal ? FRUGAL_BYTES : Math.max(USUAL_BYTES, REQUESTS_PER_EXTENT * costBytes);
+    private Extent reserve(long requestBytes, long costBytes, Zone zone) throws SystemCallException {
+        // Where addresses are scarce, a whole number of such requests, so that equal ones leave none over.
+        long frugalBytes = Units.roundUp(zone == Zone.LARGE ? FRUGAL_BYTES : FRUGAL_BYTES / 4, requestBytes);
+        long wantedBytes =
+                frugal ? Units.roundUp(frugalBytes, pageBytes) : Math.max(USUAL_BYTES, REQUESTS_PER_EXTENT * costBytes);
         long bytes = Math.max(costBytes, Math.min(wantedBytes, mostBytes));
         while (true) {
             try {
-                return new ReservedExtent(this, machine, bytes);
+                return new ReservedExtent(this, machine, bytes, smallBytes(zone, bytes));
             } catch (SystemCallException e) {
                 if (bytes == costBytes) {
                     throw e;
@@ -183,6 +144,10 @@ final class PagedExtents implements ExtentSource {
                 bytes = Math.max(costBytes, Units.roundUp(bytes / 4, pageBytes));
             }
         }
+    }
+
+    private long smallBytes(Zone zone, long bytes) {
+        return zone == Zone.SPARSE ? bytes : zone == Zone.SMALL && !pretouches ? pageBytes : 0;
     }
 
     private static @Nullable String whyNoHugePages(Machine machine, long hugeBytes, long limitBytes) {

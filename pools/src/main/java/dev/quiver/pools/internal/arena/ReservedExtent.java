@@ -3,7 +3,8 @@ package dev.quiver.pools.internal.arena;
 import dev.quiver.internal.os.SystemCallException;
 import dev.quiver.internal.text.Units;
 import dev.quiver.pools.internal.Machine;
-import dev.quiver.pools.internal.heap.Extent;
+import dev.quiver.pools.internal.heap.range.Extent;
+import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -14,28 +15,45 @@ final class ReservedExtent implements Extent {
     /** Few enough to overshoot by, and enough that most growth needs no call to commit. */
     private static final long COMMIT_PAGES = 4;
 
-    /** Bounds {@link #displaced}, which is made before the kernel has had its chance to refuse the size. */
-    private static final long MOST_MOVABLE_PAGES = 1 << 16;
+    /** Bounds {@link #states}, which is made before the kernel has had its chance to refuse the size. */
+    private static final long MOST_SPLIT_PAGES = 1 << 16;
+
+    /** A page that differs from its neighbours parts one mapping into three. */
+    private static final int MAPPINGS_PER_PAGE = 2;
+
+    private static final byte USUAL = 0;
+
+    /** Huge pages are forbidden there, or the kernel would fill the gaps again. */
+    private static final byte SPLIT = 1;
+
+    /** It was split, and has been mapped anew, since many kernels give no huge page where small ones have been. */
+    private static final byte UNCOMMITTED = 2;
 
     private final PagedExtents source;
     private final Machine machine;
     private final long bytes;
+    private final long smallBytes;
     private final long pageBytes;
     private final AtomicLong committedBytes = new AtomicLong();
 
-    /** The pages that have been moved to, and so may be mappings of their own. Whoever uses a page guards its entry. */
-    private final boolean[] displaced;
+    /** Of each page. Threads that race here repeat each other's calls, or leave a page slower than it could be. */
+    private final byte[] states;
 
     private final long mapping;
     private final long address;
 
-    /** Its objects exist before the mapping does, so a full heap cannot strand one. */
-    ReservedExtent(PagedExtents source, Machine machine, long bytes) throws SystemCallException {
+    /**
+     * Its objects exist before the mapping does, so a full heap cannot strand one.
+     *
+     * @param smallBytes how much of its start stays in small pages
+     */
+    ReservedExtent(PagedExtents source, Machine machine, long bytes, long smallBytes) throws SystemCallException {
         this.source = source;
         this.machine = machine;
         this.bytes = bytes;
+        this.smallBytes = smallBytes;
         pageBytes = source.unitBytes();
-        displaced = new boolean[(int) Math.min(bytes / pageBytes, MOST_MOVABLE_PAGES)];
+        states = new byte[(int) Math.min(bytes / pageBytes, MOST_SPLIT_PAGES)];
         mapping = machine.reserve(bytes + pageBytes);
         // Only aligned spans become huge.
         address = Units.roundUp(mapping, pageBytes);
@@ -62,35 +80,50 @@ final class ReservedExtent implements Extent {
     }
 
     @Override
-    public boolean isSparse() {
-        return source.isSparse();
-    }
-
-    /** Threads that race here repeat each other's calls, which does no harm. */
-    @Override
-    public void commit(long end) throws SystemCallException {
-        long from = committedBytes.get();
-        if (from >= end) {
-            return;
-        }
-        if (from == 0) {
-            source.advise(address, bytes);
-        }
-        long to = Math.min(bytes, Units.roundUp(end, COMMIT_PAGES * pageBytes));
-        machine.commit(address + from, to - from);
-        while (from < to && !committedBytes.compareAndSet(from, to)) {
-            from = committedBytes.get();
-        }
+    public boolean isUsual(long offset) {
+        return offset >= smallBytes && state(offset) != SPLIT;
     }
 
     @Override
-    public void populate(long offset, long bytes) throws SystemCallException {
-        machine.populate(address + offset, bytes);
+    public boolean split(long offset) {
+        if (!source.hasHugePages() || !isUsual(offset)) {
+            return true;
+        }
+        if (offset / pageBytes >= states.length
+                || !machine.addressBudget().tryAddMappings(MAPPINGS_PER_PAGE)
+                || !machine.advise(address + offset / pageBytes * pageBytes, pageBytes, false)) {
+            return false;
+        }
+        setState(offset, SPLIT);
+        return true;
     }
 
     @Override
-    public void purge(long offset, long bytes) throws SystemCallException {
-        machine.purge(address + offset, bytes);
+    public void commit(long offset, long length) throws SystemCallException {
+        commitUpTo(offset + length);
+        for (long at = offset / pageBytes * pageBytes; at < offset + length; at += pageBytes) {
+            if (state(at) == UNCOMMITTED) {
+                machine.advise(address + at, pageBytes, true);
+                machine.commit(address + at, pageBytes);
+                setState(at, USUAL);
+            }
+        }
+    }
+
+    @Override
+    public void populate(long offset, long length) throws SystemCallException {
+        machine.populate(address + offset, length);
+    }
+
+    @Override
+    public void purge(long offset, long length) throws SystemCallException {
+        machine.purge(address + offset, length);
+        for (long at = offset; at + pageBytes <= offset + length; at += pageBytes) {
+            if (state(at) == SPLIT) {
+                machine.decommit(address + at, pageBytes);
+                setState(at, UNCOMMITTED);
+            }
+        }
     }
 
     @Override
@@ -100,12 +133,9 @@ final class ReservedExtent implements Extent {
 
     @Override
     public boolean takePage(long fromAddress, long offset) throws SystemCallException {
-        int page = (int) (offset / pageBytes);
-        if (page >= displaced.length || (!displaced[page] && !source.tryDisplace())) {
-            return false;
-        }
-        displaced[page] = true;
-        return source.move(fromAddress, address + offset);
+        return isUsual(offset)
+                && machine.addressBudget().tryAddMappings(MAPPINGS_PER_PAGE)
+                && source.move(fromAddress, address + offset);
     }
 
     @Override
@@ -115,8 +145,8 @@ final class ReservedExtent implements Extent {
         }
         // Zero first: to commit again what is still writable is harmless, and the reverse is not.
         if (committedBytes.getAndSet(0) > 0) {
+            Arrays.fill(states, USUAL);
             machine.decommit(address, bytes);
-            forgetDisplaced();
         }
         return true;
     }
@@ -124,15 +154,30 @@ final class ReservedExtent implements Extent {
     @Override
     public void close() throws SystemCallException {
         machine.unmap(mapping, bytes + pageBytes);
-        forgetDisplaced();
     }
 
-    private void forgetDisplaced() {
-        int pages = 0;
-        for (int page = 0; page < displaced.length; page++) {
-            pages += displaced[page] ? 1 : 0;
-            displaced[page] = false;
+    /** Threads that race here repeat each other's calls, which does no harm. */
+    private void commitUpTo(long end) throws SystemCallException {
+        long from = committedBytes.get();
+        if (from >= end) {
+            return;
         }
-        source.undisplace(pages);
+        if (from == 0) {
+            machine.advise(address, smallBytes, false);
+            machine.advise(address + smallBytes, bytes - smallBytes, source.hasHugePages());
+        }
+        long to = Math.min(bytes, Units.roundUp(end, COMMIT_PAGES * pageBytes));
+        machine.commit(address + from, to - from);
+        while (from < to && !committedBytes.compareAndSet(from, to)) {
+            from = committedBytes.get();
+        }
+    }
+
+    private byte state(long offset) {
+        return offset / pageBytes < states.length ? states[(int) (offset / pageBytes)] : USUAL;
+    }
+
+    private void setState(long offset, byte state) {
+        states[(int) (offset / pageBytes)] = state;
     }
 }

@@ -4,7 +4,7 @@ import dev.quiver.internal.os.RawMemory;
 import dev.quiver.internal.os.SystemCallException;
 import dev.quiver.internal.text.Units;
 import dev.quiver.pools.internal.Machine;
-import dev.quiver.pools.internal.heap.Extent;
+import dev.quiver.pools.internal.heap.range.Extent;
 import java.nio.ByteBuffer;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;

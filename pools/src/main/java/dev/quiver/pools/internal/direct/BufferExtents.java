@@ -5,8 +5,9 @@ import dev.quiver.internal.os.JvmFlags;
 import dev.quiver.internal.os.Libc;
 import dev.quiver.internal.os.SystemCallException;
 import dev.quiver.pools.internal.Machine;
-import dev.quiver.pools.internal.heap.Extent;
-import dev.quiver.pools.internal.heap.WholeExtents;
+import dev.quiver.pools.internal.heap.range.Extent;
+import dev.quiver.pools.internal.heap.range.WholeExtents;
+import dev.quiver.pools.internal.heap.range.Zone;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
@@ -38,9 +39,9 @@ final class BufferExtents extends WholeExtents {
     }
 
     @Override
-    public Extent open(long costBytes) throws SystemCallException {
+    public Extent open(long bytes, long costBytes, Zone zone) throws SystemCallException {
         if (costBytes > BufferExtent.LARGEST_BYTES) {
-            return super.open(costBytes);
+            return super.open(bytes, costBytes, zone);
         }
         boolean keeps = costBytes <= unitBytes()
                 && keptBytes.get() + costBytes <= MOST_KEPT_BYTES

@@ -1,6 +1,6 @@
 package dev.quiver.pools.internal.heap;
 
-import static dev.quiver.pools.internal.heap.Invariants.check;
+import static dev.quiver.pools.internal.heap.base.Invariants.check;
 
 import dev.quiver.PoolStatistics;
 import dev.quiver.internal.os.SystemCallException;
@@ -8,26 +8,42 @@ import dev.quiver.internal.pool.Cap;
 import dev.quiver.internal.pool.Exhaustion;
 import dev.quiver.internal.pool.Metered;
 import dev.quiver.pools.internal.Machine;
+import dev.quiver.pools.internal.heap.base.Context;
+import dev.quiver.pools.internal.heap.base.Holdings;
+import dev.quiver.pools.internal.heap.base.SizeClasses;
+import dev.quiver.pools.internal.heap.base.StackRoom;
+import dev.quiver.pools.internal.heap.growth.GrowthTier;
+import dev.quiver.pools.internal.heap.range.ExtentSource;
+import dev.quiver.pools.internal.heap.range.Pressure;
+import dev.quiver.pools.internal.heap.range.RangeTier;
+import dev.quiver.pools.internal.heap.range.Span;
+import dev.quiver.pools.internal.heap.range.Zone;
+import dev.quiver.pools.internal.heap.slab.Chunk;
+import dev.quiver.spi.Block;
+import dev.quiver.spi.Hint;
 import dev.quiver.spi.PoolSettings;
 import dev.quiver.spi.PoolSettings.Pretouch;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
-import org.jspecify.annotations.Nullable;
+import java.util.TreeMap;
 
 /**
- * The algorithm of Arena and Direct, in three tiers.
+ * The algorithm of Arena and Direct. Its policy is five rules.
  *
  * <ol>
- *   <li>{@link StripedCache} keeps what was just freed. A hit costs one atomic instruction each way.
- *   <li>{@link SlabTier} cuts spans into slots for buffers up to 64 KiB.
- *   <li>{@link RangeTier} serves slabs and larger buffers from coalescing ranges, lowest address first, so memory that
- *       one size has freed serves any other.
+ *   <li>A buffer that is said to grow gets a range of addresses to grow in.
+ *   <li>One that is said to be sparse lies in small pages, up to the size where a huge page is a small share of it.
+ *   <li>All others lie in huge pages, lowest address first, with the small ones apart from the large.
+ *   <li>Before new pages take the pool past its recent peak of demand, idle ones are moved there or returned.
+ *   <li>What has lain idle for {@code quiver.idle} goes back, also from beside buffers that are still live.
  * </ol>
  *
- * <p>Invariants: live chunks never overlap; every page under a live or cached chunk is held; held bytes never pass the
- * limit; and only pages that nothing uses go back to the system, which is why closing is safe with buffers live.
+ * <p>{@link StripedCache} keeps what was just freed, {@link SlabTier} cuts spans into slots for buffers up to 64 KiB,
+ * {@link RangeTier} serves slabs and larger buffers from coalescing ranges, and {@link GrowthTier} has the ranges of the
+ * first rule. Locks are taken in that order, and none is held across a system call.
+ *
+ * <p>Invariants: live blocks never overlap; every byte of a live or cached block is held; held bytes never pass the
+ * limit; and only bytes that nothing uses go back to the system, which is why closing is safe with buffers live.
  *
  * <p>They outlast a full heap or stack. Every way past the cache starts with {@link StackRoom}, objects are made before
  * the books change, and giving memory back to a tier makes none.
@@ -41,49 +57,45 @@ public final class CoalescingPool implements Metered {
     /** Other threads can keep memory in transit for ever, and a request that does not fit must still be refused. */
     private static final int MOST_TRIES_AT_LIMIT = 64;
 
-    final Orphans orphans = new Orphans();
+    /** The gaps between buffers that come and go stay under this part of their pages. More is what survivors pin. */
+    private static final long GAP_SHARE = 4;
+
+    /** A smaller buffer has no page of its own to leave unwritten. */
+    private static final long LEAST_SPARSE_BYTES = 2 * SizeClasses.SPAN_UNIT_BYTES;
 
     private final String name;
-    private final Machine machine;
-    private final Cap cap;
-    private final Pretouch pretouch;
     private final ExtentSource source;
-    private final Tiers tiers = new Tiers();
-    private final StripedCache cache = new StripedCache(tiers);
-    private final SlabTier[] slabs = new SlabTier[SizeClasses.COUNT];
+    private final Context context;
+    private final Holdings holdings;
     private final RangeTier ranges;
+    private final GrowthTier growth;
+    private final ChunkSource dense;
+    private final ChunkSource sparse;
+    private final long idleNanos;
     private final Runnable stopTicking;
-
-    /** Of the whole-span chunks that are live, or in a stripe. */
-    private final AtomicLong spanBytesOut = new AtomicLong();
-
-    private final AtomicLong spansOut = new AtomicLong();
-
-    /** Keeps the idle thread from emptying the stripes between the two sums that give the live bytes. */
-    private final SpinLock draining = new SpinLock();
-
-    private final AtomicLong cacheMisses = new AtomicLong();
+    private long periodStartNanos;
 
     public CoalescingPool(String name, PoolSettings settings, ExtentSource source, Machine machine, Ticker ticker) {
         this.name = name;
-        this.machine = machine;
         this.source = source;
-        cap = Cap.of(settings);
-        pretouch = settings.pretouchMode();
-
-        ranges = new RangeTier(source, machine, ticker::nanos, cap);
-        Arrays.setAll(slabs, sizeClass -> new SlabTier(this, sizeClass, ranges));
+        holdings = new Holdings(Cap.of(settings));
+        context = new Context(machine, holdings, settings.pretouchMode(), ticker::nanos, this::makeRoom);
+        ranges = new RangeTier(source, context);
+        growth = new GrowthTier(context, source.hasHugePages() ? source.unitBytes() : 0, this::released);
+        dense = new ChunkSource(this, ranges, holdings.cap, false);
+        sparse = new ChunkSource(this, ranges, holdings.cap, true);
+        idleNanos = settings.idle().toNanos();
+        periodStartNanos = ticker.nanos();
         // An error in a class initializer is for good, so they run now and not deep in some caller's stack.
         trim();
         machine.prepare();
-        ranges.sparseness(0);
-        long idleNanos = settings.idle().toNanos();
-        Idle expired = (region, page) ->
-                !region.isReserved(page) && ticker.nanos() - region.unusedSinceNanos(page) >= idleNanos;
-        stopTicking = ticker.repeat(
-                () -> returnIdle(expired), Math.max(LEAST_TICK_NANOS, Math.min(MOST_TICK_NANOS, idleNanos / 4)));
+        Zone.values();
+        Pressure.values();
+        Hint.values();
+        stopTicking = ticker.repeat(this::tick, Math.max(LEAST_TICK_NANOS, Math.min(MOST_TICK_NANOS, idleNanos / 4)));
         try {
-            reserve(Math.min(settings.reserveBytes(), cap.limitBytes() / source.unitBytes() * source.unitBytes()));
+            long mostBytes = holdings.cap.limitBytes() / source.unitBytes() * source.unitBytes();
+            reserve(Math.min(settings.reserveBytes(), mostBytes));
         } catch (RuntimeException | Error e) {
             close();
             throw e;
@@ -92,10 +104,25 @@ public final class CoalescingPool implements Metered {
 
     @Override
     public Chunk allocate(long bytes) {
-        Chunk chunk = bytes >= 0 && bytes <= SizeClasses.LARGEST_BYTES
-                ? cache.take(SizeClasses.of((int) bytes), 0)
-                : cache.take(Chunk.SPAN_BIN, SizeClasses.spanBytes(bytes));
-        return chunk != null ? chunk : allocateFromTiers(bytes);
+        Chunk chunk = dense.takeCached(bytes);
+        return chunk != null ? chunk : carve(dense, bytes);
+    }
+
+    @Override
+    public Block allocate(long bytes, Hint hint) {
+        if (bytes < LEAST_SPARSE_BYTES || !source.opensEmpty()) {
+            return allocate(bytes);
+        }
+        if (growth.suits(bytes, hint)) {
+            begin(bytes);
+            Block block = ranges.fitsReserve(bytes) ? null : growth.take(bytes, hint);
+            if (block != null) {
+                return block;
+            }
+        }
+        ChunkSource chunks = hint.isSparse() && context.pretouch() != Pretouch.ALWAYS ? sparse : dense;
+        Chunk chunk = chunks.takeCached(bytes);
+        return chunk != null ? chunk : carve(chunks, bytes);
     }
 
     @Override
@@ -120,236 +147,175 @@ public final class CoalescingPool implements Metered {
 
     @Override
     public long cachedBytes() {
-        return cache.cached(/* inBytes= */ true);
+        return dense.cache.cached(/* inBytes= */ true) + sparse.cache.cached(/* inBytes= */ true);
     }
 
     @Override
     public void trim() {
-        returnIdle(Idle.ALL_BUT_RESERVE);
+        returnExpired(0);
     }
 
     @Override
     public void close() {
-        cache.close();
+        sparse.cache.close();
+        dense.cache.close();
         trim();
         stopTicking.run();
     }
 
     /** Valid while no other thread is in the pool. */
     public void checkInvariants() {
-        check(!draining.isTaken(), "no lock is left held");
-        cache.checkInvariants();
-        ranges.checkInvariants();
-        Arrays.stream(slabs).forEach(SlabTier::checkInvariants);
-        check(liveBytes() >= 0 && liveBytes() <= heldBytes(), "chunks lie in held memory");
+        dense.checkInvariants();
+        sparse.checkInvariants();
+        long[] heldAndIdleBytes = new long[2];
+        ranges.checkInvariants(heldAndIdleBytes);
+        growth.checkInvariants(heldAndIdleBytes);
+        holdings.checkInvariants(heldAndIdleBytes);
+        long liveBytes = live(/* inBytes= */ true);
+        check(liveBytes >= 0 && liveBytes <= holdings.heldBytes(), "blocks lie in held memory");
     }
 
-    boolean isClosed() {
-        return cache.isClosed();
+    void drain(boolean all) {
+        dense.drain(all);
+        sparse.drain(all);
     }
 
-    /** If this throws, the chunk is still the caller's. */
-    void release(Chunk chunk) {
-        if ((chunk.bin == Chunk.SPAN_BIN && ranges.needsReview(chunk.span)) || !cache.put(chunk)) {
-            releaseSlowly(chunk);
-        }
-    }
-
-    private void releaseSlowly(Chunk chunk) {
-        StackRoom.ensure();
-        boolean outgrown = chunk.bin == Chunk.SPAN_BIN && ranges.review(chunk.span);
-        if (!outgrown && cache.put(chunk)) {
-            return;
-        }
-        tiers.giveBack(chunk);
-        returnEarly(outgrown);
-    }
-
-    /** Comes after the work that the caller asked for, and so must not fail it. */
-    private void returnEarly(boolean outgrown) {
+    /** Comes after a block has gone back to a tier, and so must not fail. */
+    void released() {
         try {
-            if (isClosed()) {
+            if (dense.isClosed()) {
                 adoptOrphans();
-                ranges.returnIdle(Idle.ALL, true);
-            } else if (outgrown) {
-                ranges.returnOutgrown();
+                returnAll();
             }
         } catch (VirtualMachineError e) {
-            // The memory stays idle until the next tick, release or trim.
+            // The memory stays idle until the next release or trim.
         }
     }
 
     private PoolStatistics statistics(boolean withHugePages) {
         StackRoom.ensure();
         adoptOrphans();
-        long growths = ranges.growths();
-        long heldBytes = heldBytes();
-        long allocations = cache.hits() + cacheMisses.get();
+        long growths = holdings.growths();
+        long heldBytes = holdings.heldBytes();
+        long allocations = dense.allocations() + sparse.allocations() + growth.allocations();
         return new PoolStatistics(
-                Math.max(0, Math.min(heldBytes, liveBytes())),
+                Math.max(0, Math.min(heldBytes, live(/* inBytes= */ true))),
                 heldBytes,
-                Math.max(heldBytes, ranges.totals().peakHeldBytes),
-                withHugePages ? Math.min(heldBytes, ranges.hugePageBytes()) : 0,
+                Math.max(heldBytes, holdings.peakBytes()),
+                withHugePages ? Math.min(heldBytes, hugePageBytes()) : 0,
                 allocations,
                 Math.max(0, allocations - growths),
-                machine.calls());
+                context.machine().calls());
     }
 
-    private long heldBytes() {
-        return ranges.totals().heldBytes;
+    private long hugePageBytes() {
+        TreeMap<Long, Long> ends = new TreeMap<>();
+        ranges.addMappings(ends);
+        growth.addMappings(ends);
+        return context.machine().hugePageBytesWithin(ends);
     }
 
-    private long liveBytes() {
-        return live(/* inBytes= */ true);
-    }
-
-    /** What is out of the tiers and in no stripe. */
     private long live(boolean inBytes) {
-        draining.lock();
-        try {
-            long live = (inBytes ? spanBytesOut : spansOut).get() - cache.cached(inBytes);
-            for (int sizeClass = 0; sizeClass < slabs.length; sizeClass++) {
-                live += slabs[sizeClass].chunksOut() * (inBytes ? SizeClasses.bytes(sizeClass) : 1);
-            }
-            return live;
-        } finally {
-            draining.unlock();
-        }
+        return dense.live(inBytes) + sparse.live(inBytes) + growth.live(inBytes);
     }
 
-    private Chunk allocateFromTiers(long bytes) {
-        Exhaustion.checkRequest(name, bytes, isClosed());
+    private void begin(long bytes) {
+        Exhaustion.checkRequest(name, bytes, dense.isClosed());
         StackRoom.ensure();
         adoptOrphans();
+    }
+
+    private Chunk carve(ChunkSource chunks, long bytes) {
+        begin(bytes);
         Chunk chunk;
         try {
-            chunk = carve(bytes, false);
+            chunk = chunks.carve(bytes, Pressure.NONE);
         } catch (SystemCallException e) {
             // The system may have room once the idle memory is back.
             chunk = null;
         }
-        if (chunk == null) {
-            chunk = carveAfterTrim(bytes);
-        }
-        cacheMisses.incrementAndGet();
-        return chunk;
+        return chunk != null ? chunk : carveAtLimit(chunks, bytes);
     }
 
-    private Chunk carveAfterTrim(long bytes) {
+    /** Only here does a thread wait for another's memory. */
+    private Chunk carveAtLimit(ChunkSource chunks, long bytes) {
         try {
             for (int tries = 0; tries < MOST_TRIES_AT_LIMIT; tries++) {
                 trim();
-                long mark = ranges.transitsEnded();
-                Chunk chunk = carve(bytes, true);
+                Chunk chunk = chunks.carve(bytes, Pressure.TIGHT);
+                if (chunk == null && mayFitExactly(bytes)) {
+                    dense.shrinkSlabs();
+                    sparse.shrinkSlabs();
+                    ranges.returnGaps(Long.MAX_VALUE, 0);
+                }
+                long mark = holdings.transitsEnded();
+                if (chunk == null) {
+                    chunk = chunks.carve(bytes, mayFitExactly(bytes) ? Pressure.EXACT : Pressure.TIGHT);
+                }
                 if (chunk != null) {
                     return chunk;
                 }
-                if (!ranges.awaitTransit(mark)) {
+                if (!holdings.awaitTransit(mark)) {
                     break;
                 }
             }
         } catch (SystemCallException e) {
             trim();
-            throw Exhaustion.refused(name, bytes, heldBytes(), e);
+            throw Exhaustion.refused(name, bytes, holdings.heldBytes(), e);
         }
         trim();
-        throw Exhaustion.atLimit(name, bytes, liveBytes(), cap);
+        throw Exhaustion.atLimit(name, bytes, live(/* inBytes= */ true), holdings.cap);
     }
 
-    private @Nullable Chunk carve(long bytes, boolean tight) throws SystemCallException {
-        if (bytes > SizeClasses.LARGEST_BYTES) {
-            return carveSpan(SizeClasses.spanBytes(bytes), tight);
-        }
-        int sizeClass = SizeClasses.of((int) bytes);
-        int count = tight ? 1 : Stripes.transferCount(sizeClass);
-        Chunk[] chunks = slabs[sizeClass].take(count);
-        if (chunks == null) {
-            chunks = carveSlab(sizeClass, count, tight);
-        }
-        return chunks == null ? null : cache.refill(chunks);
-    }
-
-    private @Nullable Chunk carveSpan(long chunkBytes, boolean tight) throws SystemCallException {
-        cache.drainOwnSpan();
-        boolean staggered = staggers(chunkBytes);
-        Sparse sparse = tight || pretouch == Pretouch.ALWAYS ? Sparse.NEVER : ranges.sparseness(chunkBytes);
-        Span span = span(chunkBytes, staggered, tight, sparse);
-        if (span == null) {
-            return null;
-        }
-        try {
-            ranges.handedOut(span, chunkBytes);
-            long address = span.address() + (staggered ? Stagger.firstOffset(span, 1) : 0);
-            Chunk chunk = new Chunk(this, span, null, Chunk.SPAN_BIN, address, chunkBytes);
-            spanBytesOut.addAndGet(chunkBytes);
-            spansOut.incrementAndGet();
-            return chunk;
-        } catch (VirtualMachineError e) {
-            ranges.release(span);
-            throw e;
-        }
-    }
-
-    /** Of a crowd that finds no slot free, one thread adds a full slab. The others neither wait nor add one each. */
-    private Chunk @Nullable [] carveSlab(int sizeClass, int count, boolean tight) throws SystemCallException {
-        SlabTier tier = slabs[sizeClass];
-        boolean staggered = staggers(SizeClasses.bytes(sizeClass));
-        boolean least = tier.adders.getAndIncrement() > 0 || tight;
-        Span span = null;
-        try {
-            span = span(Slab.spanBytes(sizeClass, least), staggered, tight, Sparse.NEVER);
-            return span == null ? null : tier.takeFromNew(span, staggered, count);
-        } catch (VirtualMachineError e) {
-            if (span != null) {
-                ranges.release(span);
-            }
-            throw e;
-        } finally {
-            tier.adders.decrementAndGet();
-        }
-    }
-
-    private boolean staggers(long chunkBytes) {
-        return Stagger.helps(chunkBytes) && cap.allowsPadding(chunkBytes);
-    }
-
-    private @Nullable Span span(long usableBytes, boolean staggered, boolean tight, Sparse sparse)
-            throws SystemCallException {
-        long bytes = usableBytes + (staggered ? Stagger.PADDING_BYTES : 0);
-        Span span = sparse == Sparse.ALWAYS ? null : ranges.reuse(bytes);
-        if (span == null) {
-            cache.drainSpans();
-            drainBatches();
-            span = sparse == Sparse.NEVER ? ranges.grow(bytes, tight, pretouch) : ranges.growSparse(bytes, pretouch);
-        }
-        return span;
+    /** No slab or huge page is broken up for a request that could not fit anyway. */
+    private boolean mayFitExactly(long bytes) {
+        return bytes <= holdings.cap.roomBytes() + holdings.heldBytes() - live(/* inBytes= */ true);
     }
 
     private void adoptOrphans() {
-        for (Chunk chunk = orphans.poll(); chunk != null; chunk = orphans.poll()) {
-            tiers.giveBack(chunk);
+        dense.adoptOrphans();
+        sparse.adoptOrphans();
+        growth.adoptOrphans();
+    }
+
+    /** Huge pages are the quickest to take again, so the ranges give first. */
+    private void makeRoom(long costBytes) {
+        drain(false);
+        long surplusBytes = holdings.surplusBytes(costBytes, source.moves());
+        if (surplusBytes > 0) {
+            growth.returnIdle(surplusBytes - ranges.returnIdle(surplusBytes));
+        }
+        long demandBytes = holdings.demandBytes();
+        if (demandBytes + costBytes > holdings.recentDemandBytes()) {
+            ranges.returnGaps(costBytes, Math.max(demandBytes / GAP_SHARE, Holdings.slackBytes(demandBytes)));
         }
     }
 
-    private void drainBatches() {
-        for (SlabTier tier : slabs) {
-            tier.drain();
+    private void tick() {
+        returnExpired(idleNanos);
+        long nowNanos = context.nanos();
+        if (nowNanos - periodStartNanos >= idleNanos) {
+            periodStartNanos = nowNanos;
+            holdings.startPeriod();
         }
     }
 
     /** Cached chunks carry no time, so they age from the tick that drains them. */
-    private void returnIdle(Idle which) {
+    private void returnExpired(long leastIdleNanos) {
         StackRoom.ensure();
         adoptOrphans();
-        draining.lock();
-        try {
-            cache.drainAll();
-        } finally {
-            draining.unlock();
+        drain(true);
+        if (dense.isClosed()) {
+            returnAll();
+        } else {
+            growth.returnExpired(leastIdleNanos);
+            ranges.returnExpired(leastIdleNanos);
         }
-        drainBatches();
-        boolean closed = isClosed();
-        ranges.returnIdle(closed ? Idle.ALL : which, closed);
+    }
+
+    private void returnAll() {
+        growth.returnAll();
+        ranges.returnAll();
     }
 
     private void reserve(long bytes) {
@@ -357,9 +323,9 @@ public final class CoalescingPool implements Metered {
         List<Span> pieces = new ArrayList<>();
         try {
             for (long left = bytes; left > 0; left -= source.reservePieceBytes()) {
-                Span piece = ranges.growReserve(SizeClasses.spanBytes(Math.min(left, source.reservePieceBytes())));
+                Span piece = ranges.placeReserve(SizeClasses.spanBytes(Math.min(left, source.reservePieceBytes())));
                 if (piece == null) {
-                    throw Exhaustion.atLimit(name, bytes, cap);
+                    throw Exhaustion.atLimit(name, bytes, holdings.cap);
                 }
                 pieces.add(piece);
             }
@@ -367,24 +333,6 @@ public final class CoalescingPool implements Metered {
             throw Exhaustion.refused(name + " (quiver.reserve)", bytes, 0, e);
         } finally {
             pieces.forEach(ranges::release);
-        }
-    }
-
-    private final class Tiers implements StripedCache.Tiers {
-        @Override
-        public void giveBack(Chunk chunk) {
-            if (chunk.bin == Chunk.SPAN_BIN) {
-                ranges.release(chunk.span);
-                spanBytesOut.addAndGet(-chunk.bytes);
-                spansOut.decrementAndGet();
-            } else {
-                slabs[chunk.bin].giveBack(chunk);
-            }
-        }
-
-        @Override
-        public void giveBack(Chunk[] batch) {
-            slabs[batch[0].bin].giveBack(batch);
         }
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.quiver.internal.os.Libc;
 import dev.quiver.internal.os.SystemCallException;
 import dev.quiver.internal.os.SystemMemory;
+import dev.quiver.internal.text.Units;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -15,7 +16,7 @@ import java.util.function.LongBinaryOperator;
 import java.util.function.Predicate;
 
 /** A kernel made of bookkeeping. Its addresses are not real, and it fails the test on any call that would do harm. */
-final class FakeSystem implements SystemMemory {
+public final class FakeSystem implements SystemMemory {
     private static final long PAGE = 4096;
 
     final List<String> calls = new ArrayList<>();
@@ -36,6 +37,7 @@ final class FakeSystem implements SystemMemory {
     long hugetlbBytes;
     long largestMappingBytes = Long.MAX_VALUE;
     long memoryBytes = Long.MAX_VALUE;
+    long otherMappings;
 
     /** What the kernel has had to zero. */
     long faultedBytes;
@@ -51,7 +53,7 @@ final class FakeSystem implements SystemMemory {
         final long bytes;
         final BitSet resident = new BitSet();
         final BitSet writable = new BitSet();
-        boolean huge;
+        final BitSet huge = new BitSet();
 
         Mapping(long address, long bytes) {
             this.address = address;
@@ -93,16 +95,31 @@ final class FakeSystem implements SystemMemory {
         return mapping != null && address < mapping.getKey() + mapping.getValue().bytes;
     }
 
-    /** As the program would: a fault brings in a whole huge page where those were asked for. */
+    /** As the program would: a fault brings in a whole huge page where all of one is writable and advised, and none of it is there. */
     void write(long address, long bytes) {
         Mapping mapping = mapping(address);
-        long unit = mapping.huge ? transparentPageBytes : 1;
-        long start = address / unit * unit;
-        long end = (address + bytes + unit - 1) / unit * unit;
-        assertThat(mapping.writable.nextClearBit(mapping.page(start)))
+        assertThat(mapping.writable.nextClearBit(mapping.page(address)))
                 .as("writable")
-                .isGreaterThanOrEqualTo(mapping.endPage(end));
+                .isGreaterThanOrEqualTo(mapping.endPage(address + bytes));
+        long start = isHuge(address) ? address & -transparentPageBytes : address;
+        long end = isHuge(address + bytes - 1) ? Units.roundUp(address + bytes, transparentPageBytes) : address + bytes;
         faultedBytes += setResident(start, end - start, true);
+    }
+
+    boolean isHuge(long address) {
+        Mapping mapping = mapping(address);
+        long start = address & -transparentPageBytes;
+        if (start < mapping.address || start + transparentPageBytes > mapping.address + mapping.bytes) {
+            return false;
+        }
+        int end = mapping.endPage(start + transparentPageBytes);
+        return mapping.huge.nextClearBit(mapping.page(start)) >= end
+                && mapping.writable.nextClearBit(mapping.page(start)) >= end;
+    }
+
+    @Override
+    public long mappings() {
+        return otherMappings;
     }
 
     @Override
@@ -148,7 +165,7 @@ final class FakeSystem implements SystemMemory {
         pageCall("decommit", address, bytes);
         drop(address, bytes);
         setWritable(address, bytes, false);
-        mapping(address).huge = false;
+        setHuge(address, bytes, false);
     }
 
     @Override
@@ -179,8 +196,7 @@ final class FakeSystem implements SystemMemory {
     @Override
     public void advise(long address, long bytes, boolean huge) throws SystemCallException {
         pageCall(huge ? "adviseHuge" : "adviseSmall", address, bytes);
-        assertThat(huge ? address % transparentPageBytes : 0).isZero();
-        mapping(address).huge = huge;
+        setHuge(address, bytes, huge);
     }
 
     @Override
@@ -202,8 +218,8 @@ final class FakeSystem implements SystemMemory {
         longestCallBytes = Math.max(longestCallBytes, bytes);
         // Direct purges memory that came from the JVM.
         if (isReadable(address)) {
-            assertThat(mapping(address).huge ? (address | bytes) % transparentPageBytes : 0)
-                    .as("no huge page is split")
+            assertThat(isHuge(address) ? (address | bytes) % transparentPageBytes : 0)
+                    .as("the kernel could fill the gap again")
                     .isZero();
             drop(address, bytes);
         } else {
@@ -227,6 +243,7 @@ final class FakeSystem implements SystemMemory {
         }
         Mapping target = mapping(to);
         assertThat(target.writable.nextClearBit(target.page(to))).isGreaterThanOrEqualTo(target.endPage(to + bytes));
+        assertThat(isHuge(from)).as("advice moves with the page").isEqualTo(isHuge(to));
         boolean resident = setResident(from, bytes, false) > 0;
         setResident(to, bytes, resident);
         return true;
@@ -253,9 +270,8 @@ final class FakeSystem implements SystemMemory {
     public long hugePageBytesWithin(LongBinaryOperator ownBytes) {
         during.accept("hugePageBytes");
         return mappings.values().stream()
-                .filter(mapping -> mapping.huge)
                 .mapToLong(mapping -> Math.min(
-                        mapping.resident.cardinality() * PAGE,
+                        mapping.resident.stream().filter(mapping.huge::get).count() * PAGE,
                         ownBytes.applyAsLong(mapping.address, mapping.address + mapping.bytes)))
                 .sum();
     }
@@ -300,6 +316,11 @@ final class FakeSystem implements SystemMemory {
         residentBytes += gained;
         peakResidentBytes = Math.max(peakResidentBytes, residentBytes);
         return Math.abs(gained);
+    }
+
+    private void setHuge(long address, long bytes, boolean huge) {
+        Mapping mapping = mapping(address);
+        mapping.huge.set(mapping.page(address), mapping.endPage(address + bytes), huge);
     }
 
     private void setWritable(long address, long bytes, boolean writable) {

@@ -8,6 +8,7 @@ import static org.objectweb.asm.Opcodes.ISTORE;
 import static org.objectweb.asm.Opcodes.NEW;
 import static org.objectweb.asm.Opcodes.NEWARRAY;
 
+import dev.quiver.pools.internal.heap.base.StackRoom;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URL;

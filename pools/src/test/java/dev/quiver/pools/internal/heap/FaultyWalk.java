@@ -3,14 +3,14 @@ package dev.quiver.pools.internal.heap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.quiver.spi.Block;
+import dev.quiver.spi.Hint;
 import dev.quiver.spi.PoolExhaustedException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Random;
 import java.util.function.BiFunction;
 
 /**
- * A seeded walk in which every allocation, trim and tick is tried with no room, then with room for one more step, and so
+ * A seeded walk in which every allocation, growth, trim and tick is tried with no room, then with room for one more step, and so
  * on until it gets through. A release happens once, so it is struck at a random step. Runs under {@link Faults.Loader}.
  */
 public final class FaultyWalk implements BiFunction<String, Boolean, Integer> {
@@ -25,10 +25,7 @@ public final class FaultyWalk implements BiFunction<String, Boolean, Integer> {
         this.ofStack = ofStack;
         rig.system.hugetlbBytes = 20 * Rig.MIB;
         rig.open(spec);
-        growACrowd();
-        if (spec.equals("Arena")) {
-            assertThat(rig.system.calls).contains("adviseSmall");
-        }
+
         for (int step = 0; step < 250; step++) {
             int dice = random.nextInt(100);
             if (dice < 2) {
@@ -40,6 +37,9 @@ public final class FaultyWalk implements BiFunction<String, Boolean, Integer> {
                 atEachStep(() -> rig.tick());
             } else if (random.nextInt(30) < rig.blocks.size()) {
                 release();
+            } else if (dice < 30 && !rig.blocks.isEmpty()) {
+                Block last = rig.blocks.get(rig.blocks.size() - 1);
+                grow(last, 2 * rig.sizeOf(last));
             } else {
                 allocate(random.nextInt(1 << (dice % 2 == 0 ? 24 : 10 + random.nextInt(12))));
             }
@@ -61,24 +61,24 @@ public final class FaultyWalk implements BiFunction<String, Boolean, Integer> {
         return strikes;
     }
 
-    /** Enough vectors, doubled often enough, to be given small pages. */
-    private void growACrowd() {
-        for (long bytes = 128 * Rig.KIB; bytes <= 2 * Rig.MIB; bytes *= 2) {
-            List<Block> old = List.copyOf(rig.blocks);
-            for (int column = 0; column < 12; column++) {
-                allocate(bytes);
-                if (column < old.size()) {
-                    release(old.get(column));
-                }
-            }
+    private void grow(Block block, long bytes) {
+        boolean[] grown = {false};
+        atEachStep(() -> {
+            grown[0] = block.grow(bytes);
+        });
+        if (grown[0]) {
+            rig.forget(block);
+            rig.adopt(block, bytes, bytes);
         }
+        rig.checkLiveBytes();
     }
 
     private void allocate(long bytes) {
         Block[] got = new Block[1];
+        Hint hint = random.nextBoolean() ? null : Hint.values()[random.nextInt(3)];
         for (int room = 0; got[0] == null; room++) {
             try {
-                within(room, () -> got[0] = rig.pool.allocate(bytes));
+                within(room, () -> got[0] = hint == null ? rig.pool.allocate(bytes) : rig.pool.allocate(bytes, hint));
             } catch (PoolExhaustedException e) {
                 return;
             }

@@ -24,9 +24,17 @@ class FootprintTest {
         rig.pool.close();
     }
 
+    @Test
+    void aPoolThatIsBarelyUsedTakesOnlyWhatIsWritten() {
+        Rig rig = Rig.of("Arena");
+        rig.allocate(33 * KIB);
+
+        assertThat(rig.system.residentBytes()).isEqualTo(36 * KIB);
+    }
+
     @ParameterizedTest
     @CsvSource({"1, 100, 1", "1, 100, 2", "1, 8, 2", "20, 700, 2", "1, 50, 8", "1, 10, 40"})
-    void varyingBatchesHoldAtMostOneAndAHalfTimesThePeak(int leastMib, int mostMib, int liveBatches) {
+    void varyingBatchesHoldLittleMoreThanThePeak(int leastMib, int mostMib, int liveBatches) {
         Rig rig = Rig.of("Arena");
         Random random = new Random(mostMib);
         for (int batch = 0; batch < 1_000; batch++) {
@@ -35,7 +43,7 @@ class FootprintTest {
                 rig.release(rig.blocks.get(liveBatches > 2 ? random.nextInt(liveBatches) : 0));
             }
         }
-        assertThat(rig.pool.statistics().peakBytes()).isLessThanOrEqualTo(rig.peakLiveBytes * 3 / 2);
+        assertThat(rig.pool.statistics().peakBytes()).isLessThanOrEqualTo(rig.peakLiveBytes * 11 / 10 + 16 * MIB);
         assertThat(rig.pool.statistics().reuseRate()).isGreaterThan(0.9);
     }
 
@@ -48,7 +56,7 @@ class FootprintTest {
                 rig.release(rig.blocks.get(0));
             }
         }
-        assertThat(rig.pool.statistics().peakBytes()).isLessThanOrEqualTo(rig.peakLiveBytes * 3 / 2);
+        assertThat(rig.pool.statistics().peakBytes()).isLessThanOrEqualTo(rig.peakLiveBytes * 11 / 10);
     }
 
     @Test
@@ -104,10 +112,10 @@ class FootprintTest {
         Rig rig = Rig.of("Arena:idle=4s");
         rig.allocate(KIB);
         rig.release(rig.allocate(100 * MIB));
-        rig.pass(Duration.ofSeconds(4));
+        rig.pass(Duration.ofSeconds(3));
         assertThat(rig.heldBytes()).isEqualTo(102 * MIB);
-        rig.pass(Duration.ofSeconds(1));
-        assertThat(rig.system.residentBytes()).isEqualTo(2 * MIB);
+        rig.pass(Duration.ofSeconds(2));
+        assertThat(rig.heldBytes()).isEqualTo(2 * MIB);
     }
 
     @ParameterizedTest

@@ -82,6 +82,7 @@ class LimitTest {
     @Test
     void aRefusalFromFragmentationGivesTheLiveBytes() {
         Rig rig = Rig.of("Arena:limit=8m");
+        rig.system.otherMappings = 60_000;
         List<Block> blocks = Stream.generate(() -> rig.allocate(MIB)).limit(8).toList();
         IntStream.of(1, 3, 5, 7).forEach(i -> rig.release(blocks.get(i)));
         assertThatThrownBy(() -> rig.allocate(2 * MIB))
@@ -90,13 +91,23 @@ class LimitTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"Arena:limit=16m, false, 18", "Arena, true, 66", "Arena, false, 1026"})
+    @CsvSource({"Arena:limit=16m, false, 18", "Arena, true, 18", "Arena, false, 1026"})
     void oneKibibyteCommitsLittleAndTakesFewAddressesWhereTheyAreScarce(String spec, boolean scarce, long mappedMib) {
         Rig rig = new Rig();
         rig.system.limitsAddresses = scarce;
         rig.open(spec).allocate(KIB);
         assertThat(rig.system.committedBytes()).isEqualTo(8 * MIB);
         assertThat(rig.system.mappedBytes()).isEqualTo(mappedMib * MIB);
+    }
+
+    @Test
+    void equalBuffersLeaveFewScarceAddressesUnused() {
+        Rig rig = new Rig();
+        rig.system.limitsAddresses = true;
+        rig.open("Arena");
+        Stream.generate(() -> rig.allocate(33 * MIB)).limit(20).forEach(block -> {});
+
+        assertThat(rig.system.mappedBytes()).isLessThanOrEqualTo(20 * 34 * MIB);
     }
 
     @ParameterizedTest

@@ -7,7 +7,9 @@ import dev.quiver.pools.internal.Machine;
 import dev.quiver.pools.internal.arena.ArenaProvider;
 import dev.quiver.pools.internal.direct.BufferExtent;
 import dev.quiver.pools.internal.direct.DirectProvider;
+import dev.quiver.pools.internal.heap.slab.Chunk;
 import dev.quiver.spi.Block;
+import dev.quiver.spi.Hint;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,6 +25,7 @@ final class Rig implements Ticker {
     CoalescingPool pool;
     long liveBytes;
     long peakLiveBytes;
+    long copiedBytes;
 
     private long nanos = Long.MAX_VALUE - 1_000_000_000L; // Soon to wrap, as System.nanoTime() may.
     private Runnable tick;
@@ -54,13 +57,40 @@ final class Rig implements Ticker {
         }
     }
 
+    Block allocate(long bytes, long writtenBytes, Hint hint) {
+        try {
+            return adopt(pool.allocate(bytes, hint), bytes, writtenBytes);
+        } finally {
+            pool.checkInvariants();
+        }
+    }
+
+    /** Does as a vector does under the agent: in place if the pool can, and otherwise by a copy. */
+    Block grow(Block block, long bytes, Hint hint) {
+        long oldBytes = sizeOf(block);
+        long writtenBytes = hint.isSparse() ? oldBytes : bytes;
+        if (block.grow(bytes)) {
+            forget(block);
+            pool.checkInvariants();
+            return adopt(block, bytes, writtenBytes);
+        }
+        Block larger = allocate(bytes, writtenBytes, hint);
+        copiedBytes += oldBytes;
+        release(block);
+        return larger;
+    }
+
+    long sizeOf(Block block) {
+        return system.live.get(block.address()) - block.address();
+    }
+
     Block adopt(Block block, long bytes, long writtenBytes) {
         long used = Math.max(bytes, 1);
         assertThat(block.address() % 64).isZero();
         system.assertNothingLive(block.address(), used);
         system.live.put(block.address(), block.address() + used);
         // Direct's memory is the JVM's.
-        if (writtenBytes > 0 && !(((Chunk) block).extent() instanceof BufferExtent)) {
+        if (writtenBytes > 0 && !(block instanceof Chunk chunk && chunk.span.extent() instanceof BufferExtent)) {
             system.write(block.address(), writtenBytes);
         }
         blocks.add(block);
@@ -84,7 +114,7 @@ final class Rig implements Ticker {
     void checkLiveBytes() {
         assertThat(pool.quickStatistics().liveBytes())
                 .isEqualTo(blocks.stream()
-                        .mapToLong(block -> ((Chunk) block).bytes)
+                        .mapToLong(block -> block instanceof Chunk chunk ? chunk.bytes : sizeOf(block))
                         .sum());
     }
 

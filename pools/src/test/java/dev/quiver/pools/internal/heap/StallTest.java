@@ -4,7 +4,9 @@ import static dev.quiver.pools.internal.heap.Rig.KIB;
 import static dev.quiver.pools.internal.heap.Rig.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.quiver.pools.internal.heap.slab.Chunk;
 import dev.quiver.spi.Block;
+import dev.quiver.spi.Hint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -20,7 +22,7 @@ class StallTest {
 
     @ParameterizedTest
     @CsvSource({
-        "Arena, reserve adviseHuge commit populate move residentBytes availableBytes purge decommit unmap",
+        "Arena, reserve adviseHuge commit populate move availableBytes purge decommit unmap",
         "Arena:pages=hugetlb, mapHugetlb populate unmap",
         "Direct, availableBytes purge"
     })
@@ -38,15 +40,15 @@ class StallTest {
         };
         rig.pool.allocate(KIB).release();
         Block last = rig.pool.allocate(4 * MIB);
-        for (long bytes = 8 * MIB; bytes <= 32 * MIB; bytes *= 2) {
+        for (long bytes = 8 * MIB; bytes <= 64 * MIB; bytes *= 2) {
             Block next = rig.pool.allocate(bytes);
-            if (spec.equals("Arena")) {
-                rig.system.write(next.address(), bytes);
-            }
             last.release();
             last = next;
         }
         last.release();
+        Block growing = rig.pool.allocate(MIB, Hint.GROWING);
+        growing.grow(16 * MIB);
+        growing.release();
         rig.pool.trim();
         // What the other thread frees would keep the extents in use for ever.
         rig.system.during = call -> {
@@ -71,7 +73,7 @@ class StallTest {
     }
 
     @Test
-    void aCrowdThatNeedsOneSlabDoesNotAddAFullOneEach() {
+    void threadsThatNeedOneSlabDoNotAddAFullOneEach() {
         rig.open("Arena");
         List<Block> crowd = new ArrayList<>();
         rig.system.during = call -> {

@@ -1,6 +1,8 @@
 package dev.quiver.tracing.internal.file;
 
+import dev.quiver.spi.Hint;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 
 /**
  * The constants of the trace format, which docs/tracing.md specifies.
@@ -12,7 +14,7 @@ final class TraceFormat {
     /** The line feed shows a copy that changed line ends, and lets {@code head -1} name the file. */
     static final byte[] MAGIC = "QUIVERTRACE\n".getBytes(StandardCharsets.US_ASCII);
 
-    static final int VERSION = 3;
+    static final int VERSION = 4;
 
     // No tag is zero: a file system that loses power can leave zeros in place of a file's tail.
     static final int ALLOCATE = 1;
@@ -25,6 +27,12 @@ final class TraceFormat {
 
     /** From version 3. */
     static final int WRITTEN = 6;
+
+    /** From version 4. */
+    static final int HINT = 7;
+
+    /** In the order of their numbers. */
+    static final List<Hint> HINTS = List.of(Hint.SPARSE, Hint.GROWING, Hint.GROWING_SPARSE);
 
     private TraceFormat() {}
 }

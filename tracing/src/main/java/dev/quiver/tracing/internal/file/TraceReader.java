@@ -1,5 +1,6 @@
 package dev.quiver.tracing.internal.file;
 
+import dev.quiver.spi.Hint;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
@@ -7,6 +8,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A cursor over the events of a trace. It checks each event against those before it, so a caller never sees a free
@@ -38,6 +40,8 @@ public final class TraceReader implements Closeable {
     private long sizeBytes;
     private long askedBytes;
     private long writtenBytes;
+    private @Nullable Hint hint;
+    private int replacedSlot;
     private long liveBytes;
     private long version;
     private long foreignPeakBytes;
@@ -62,6 +66,8 @@ public final class TraceReader implements Closeable {
 
     /** Moves to the next whole event, and says whether there was one. */
     public boolean next() throws IOException {
+        hint = null;
+        replacedSlot = -1;
         try {
             while (!ended) {
                 int tag = input.nextByte();
@@ -74,6 +80,7 @@ public final class TraceReader implements Closeable {
                         readWritten();
                         return true;
                     }
+                    case TraceFormat.HINT -> readHint();
                     case TraceFormat.THREAD -> thread = number();
                     case TraceFormat.FOREIGN_PEAK -> {
                         require(version > 1, "an unknown record");
@@ -127,6 +134,16 @@ public final class TraceReader implements Closeable {
     /** Of an allocation or a write: how much of the buffer has been written so far. */
     public long writtenBytes() {
         return writtenBytes;
+    }
+
+    /** Of an allocation: what the pool was told of it. Versions 1 to 3 do not say. */
+    public @Nullable Hint hint() {
+        return hint;
+    }
+
+    /** Of an allocation: the open buffer that could have grown into it; -1 for none. */
+    public int replacedSlot() {
+        return replacedSlot;
     }
 
     /** The total size of the buffers open after the event. */
@@ -197,6 +214,16 @@ public final class TraceReader implements Closeable {
         slot = (int) slotNumber;
         sizeBySlot[slot] = allocates ? sizeBytes : 0;
         liveBytes += allocates ? sizeBytes : -sizeBytes;
+    }
+
+    private void readHint() throws IOException {
+        require(version > 3, "an unknown record");
+        long number = number();
+        long replaced = number() - 1;
+        require(number < TraceFormat.HINTS.size(), "an unknown hint");
+        require(replaced < 0 || isOpen(replaced), "a growth of a buffer that is not open");
+        hint = TraceFormat.HINTS.get((int) number);
+        replacedSlot = (int) replaced;
     }
 
     private void readWritten() throws IOException {

@@ -1,5 +1,6 @@
 package dev.quiver.tracing.internal.file;
 
+import dev.quiver.spi.Hint;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -48,6 +49,18 @@ public final class TraceWriter implements Closeable {
         putNumber(sizeBytes - askedBytes);
         putNumber(sizeBytes - writtenBytes);
         return slot;
+    }
+
+    /**
+     * Records what the pool was told of the next allocation.
+     *
+     * @param replacedSlot of the buffer that could have grown into it; -1 for none
+     */
+    public void hint(Hint hint, int replacedSlot) throws IOException {
+        makeRoom();
+        put(TraceFormat.HINT);
+        putNumber(TraceFormat.HINTS.indexOf(hint));
+        putNumber(replacedSlot + 1L);
     }
 
     /** Records how much of an open buffer has been written by now. */

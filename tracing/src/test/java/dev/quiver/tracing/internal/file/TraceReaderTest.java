@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
+import dev.quiver.spi.Hint;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -32,15 +33,18 @@ class TraceReaderTest {
         ByteArrayOutputStream written = new ByteArrayOutputStream();
         try (TraceWriter writer = new TraceWriter(written)) {
             int first = writer.allocate(1, 5, 1024, 1000, 1000);
+            writer.hint(Hint.GROWING_SPARSE, first);
             writer.written(writer.allocate(1, 300, 5L << 30, 5L << 30, 4096), 1 << 20);
             writer.free(200, 1_000_000, first);
             writer.foreignPeak(4096);
             writer.allocate(1, 1_000_000, 1, 1, 1);
         }
-        Path newest = Path.of("src/test/resources/version-3.qtrace");
+        Path newest = Path.of("src/test/resources/version-4.qtrace");
+        Path third = newest.resolveSibling("version-3.qtrace");
         Path second = newest.resolveSibling("version-2.qtrace");
         assertThat(read(sample))
                 .isEqualTo(read(Files.readAllBytes(second)))
+                .isEqualTo(read(Files.readAllBytes(third)))
                 .isEqualTo(read(Files.readAllBytes(newest)))
                 .isEqualTo(new Contents(
                         List.of(
@@ -52,6 +56,9 @@ class TraceReaderTest {
         assertThat(newest).hasBinaryContent(written.toByteArray());
         assertThat(details(second)).containsExactly("1024 1024 0", "5368709120 5368709120 0", "1 1 4096");
         assertThat(details(newest))
+                .containsExactly(
+                        "1000 1000 0", "5368709120 4096 0 GROWING_SPARSE 0", "5368709120 1048576 0", "1 1 4096");
+        assertThat(details(third))
                 .containsExactly("1000 1000 0", "5368709120 4096 0", "5368709120 1048576 0", "1 1 4096");
     }
 
@@ -109,6 +116,7 @@ class TraceReaderTest {
     @ParameterizedTest
     @CsvSource({
         "09 01, an unknown record",
+        "07 00 00, an unknown record",
         "01 00 00 08, an event on no thread",
         "03 01 02 00 00 01, a free of a buffer that is not open",
         "03 01 01 00 00 08 01 00 00 08, a slot that is not free",
@@ -130,7 +138,7 @@ class TraceReaderTest {
         "'', is empty",
         "ARROW1, is not a Quiver trace",
         "QUIVER, cut short inside its header",
-        "'QUIVERTRACE\n\4', 'version 4, newer than version 3'"
+        "'QUIVERTRACE\n\5', 'version 5, newer than version 4'"
     })
     void anotherKindOfFileIsRefused(String text, String cause) {
         assertThatExceptionOfType(TraceFormatException.class)
@@ -153,13 +161,14 @@ class TraceReaderTest {
                 .array();
     }
 
-    /** Of each allocation and write: the bytes asked for, written and left out. */
+    /** Of each allocation and write: the bytes asked for, written and left out, and any hint. */
     private static List<String> details(Path trace) throws IOException {
         List<String> details = new ArrayList<>();
         try (TraceReader reader = TraceReader.open(trace)) {
             while (reader.next()) {
                 if (reader.event() != TraceReader.Event.FREE) {
-                    details.add(reader.askedBytes() + " " + reader.writtenBytes() + " " + reader.foreignPeakBytes());
+                    details.add(reader.askedBytes() + " " + reader.writtenBytes() + " " + reader.foreignPeakBytes()
+                            + (reader.hint() == null ? "" : " " + reader.hint() + " " + reader.replacedSlot()));
                 }
             }
         }
@@ -176,6 +185,9 @@ class TraceReaderTest {
                 long thread = random.nextInt(1, 4);
                 if (slotsAndSizes.isEmpty() || random.nextBoolean()) {
                     long size = 1 + random.nextLong(1L << random.nextInt(40));
+                    if (!slotsAndSizes.isEmpty()) {
+                        writer.hint(Hint.GROWING, (int) slotsAndSizes.get(0)[0]);
+                    }
                     int slot = writer.allocate(thread, micros, size, 1 + size / 2, 0);
                     writer.written(slot, size / 3);
                     slotsAndSizes.add(new long[] {slot, size});
