@@ -27,6 +27,9 @@ public final class Allocators {
 
     private static volatile @Nullable ClassLoader agents;
 
+    /** Spares each new pool the search. Other loaders must stay free to go, and a name that is missing may yet be added. */
+    private static volatile Map<String, PoolProvider> ofOwnLoader = Map.of();
+
     private Allocators() {}
 
     /** Lets a core that the program ships find the pools and the tracer that only the agent has. */
@@ -57,6 +60,10 @@ public final class Allocators {
 
     /** The name as its author spells it. */
     public static String canonical(String typed) {
+        PoolProvider known = ofOwnLoader.get(key(typed));
+        if (known != null && loaders().size() == 1) {
+            return known.name();
+        }
         List<String> names = names();
         for (String name : names) {
             if (name.equalsIgnoreCase(typed)) {
@@ -75,13 +82,19 @@ public final class Allocators {
 
     /** The provider of a canonical name; null for Arrow's own managers. */
     public static @Nullable PoolProvider provider(String name) {
-        return providers().get(key(name));
+        PoolProvider known = ofOwnLoader.get(key(name));
+        return known != null || name.equals(NETTY) || name.equals(UNSAFE)
+                ? known
+                : providers().get(key(name));
     }
 
     static Map<String, PoolProvider> providers() {
         Map<String, PoolProvider> found = new LinkedHashMap<>();
         for (ClassLoader loader : loaders()) {
             addProviders(loader, found);
+            if (loader == Allocators.class.getClassLoader()) {
+                ofOwnLoader = Map.copyOf(found);
+            }
         }
         return found;
     }

@@ -66,6 +66,30 @@ class GrowthIT {
                 .contains((arrow.startsWith("15") ? OF_EVERY_ARROW : OF_EVERY_ARROW + " " + VIEWS).split(" "));
     }
 
+    /** Of the newest release that has published them. The flags are those of Arrow's build. */
+    @Tag("slow")
+    @Test
+    void arrowsOwnTestsEndAsOnStock() throws Exception {
+        List<Path> jars = Releases.classPath(
+                "19.0.0",
+                "org.apache.arrow:arrow-vector:19.0.0:tests",
+                "arrow-vector",
+                "arrow-memory-netty",
+                "org.hamcrest:hamcrest:3.0");
+        String[] program = {
+            "-ea",
+            "-Darrow.vector.max_allocation_bytes=1048576",
+            "program.ArrowsTests",
+            jars.get(1).toString()
+        };
+        jars.addAll(Jars.named("junit-", "opentest4j-", "assertj-"));
+
+        List<String> onStock = endings(Jvm.stock(jars, program));
+
+        assertThat(onStock).filteredOn(line -> line.contains("SUCCESSFUL")).hasSizeGreaterThan(1000);
+        assertThat(endings(run(jars, "Arena", program))).isEqualTo(onStock);
+    }
+
     @ParameterizedTest
     @CsvSource({"Arena, true", "Arena:grow=off, false", "Direct, false"})
     void aVectorKeepsItsAddress(String allocator, boolean keeps) throws Exception {
@@ -170,6 +194,14 @@ class GrowthIT {
         return Jvm.stock(jars, "program.Growers", SEEDS)
                 .printed("OutOfMemoryException", "held", "failed")
                 .out();
+    }
+
+    private static List<String> endings(Jvm jvm) {
+        return jvm.out()
+                .lines()
+                .filter(line -> line.startsWith("ended "))
+                .sorted()
+                .toList();
     }
 
     private static List<String> grownInPlace(Jvm jvm) {

@@ -14,10 +14,12 @@ import java.util.stream.Stream;
 final class Releases {
     private Releases() {}
 
-    /** The test programs, and those of Arrow's modules with their dependencies. */
+    /** The test programs, and those of Arrow's modules with their dependencies. Anything else is given by its Maven coordinates. */
     static List<Path> classPath(String version, String... modules) throws IOException, InterruptedException {
-        Path project = Jvm.TARGET.resolve(
-                Path.of("arrow", System.getProperty("test.fork"), version + "-" + String.join("-", modules)));
+        Path project = Jvm.TARGET.resolve(Path.of(
+                "arrow",
+                System.getProperty("test.fork"),
+                version + "-" + String.join("-", modules).replace(':', '-')));
         Path list = project.resolve("class-path.txt");
         if (!Files.exists(list)) {
             Path pom = Files.writeString(Files.createDirectories(project).resolve("pom.xml"), pom(version, modules));
@@ -48,8 +50,10 @@ final class Releases {
 
     private static String pom(String version, String... modules) {
         return Stream.of(modules)
-                .map(module -> "<dependency><groupId>org.apache.arrow</groupId><artifactId>" + module
-                        + "</artifactId><version>" + version + "</version></dependency>")
+                .map(module -> module.contains(":") ? module + ":" : "org.apache.arrow:" + module + ":" + version + ":")
+                .map(coordinates ->
+                        "<dependency><groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version><classifier>%s</classifier></dependency>"
+                                .formatted((Object[]) coordinates.split(":", -1)))
                 .collect(Collectors.joining(
                         "",
                         "<project><modelVersion>4.0.0</modelVersion><groupId>example</groupId>"

@@ -21,6 +21,8 @@ final class LinuxMemory implements SystemMemory {
     private static final int EEXIST = 17;
 
     private final long basePageBytes = ProcFiles.basePageBytes();
+    private final long transparentPageBytes = ProcFiles.transparentHugePageBytes();
+    private final @Nullable String whyNoHugePages = readWhyNoHugePages();
 
     @Override
     public @Nullable String whyNoPageControl() {
@@ -29,6 +31,10 @@ final class LinuxMemory implements SystemMemory {
 
     @Override
     public @Nullable String whyNoHugePages() {
+        return whyNoHugePages;
+    }
+
+    private static @Nullable String readWhyNoHugePages() {
         String mode = ProcFiles.transparentHugePageMode();
         if (!mode.equals("always") && !mode.equals("madvise")) {
             return "transparent huge pages are off (" + mode + ")";
@@ -43,7 +49,7 @@ final class LinuxMemory implements SystemMemory {
 
     @Override
     public long transparentPageBytes() {
-        return ProcFiles.transparentHugePageBytes();
+        return transparentPageBytes;
     }
 
     @Override

@@ -50,7 +50,11 @@ class RoomTest {
     @Test
     void theCacheOfZfsIsRoomAboveItsFloor() {
         machine(1000, 0);
-        system.with("/proc/spl/kstat/zfs/arcstats", "c_min      4    " + 100 * MIB, "size       4    " + 600 * MIB, "data_size  4    1");
+        system.with(
+                "/proc/spl/kstat/zfs/arcstats",
+                "c_min      4    " + 100 * MIB,
+                "size       4    " + 600 * MIB,
+                "data_size  4    1");
 
         assertThat(room().bytesWithoutSwap()).isEqualTo(1500 * MIB);
     }

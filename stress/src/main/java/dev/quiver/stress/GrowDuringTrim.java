@@ -3,7 +3,7 @@ import org.openjdk.jcstress.annotations.Expect;
 import dev.quiver.spi.Hint;
 import org.openjdk.jcstress.annotations.Arbiter;
 import dev.quiver.spi.Block;
-import org.openjdk.jmh.annotations.State;
+import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.II_Result;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Outcome;

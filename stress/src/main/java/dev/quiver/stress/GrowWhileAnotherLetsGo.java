@@ -6,7 +6,7 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.openjdk.jcstress.annotations.JCStressTest;
 import dev.quiver.Quiver;
 import org.apache.arrow.memory.ArrowBuf;
-import org.openjdk.jmh.annotations.State;
+import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.II_Result;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Outcome;
