@@ -10,12 +10,12 @@ def is_sound(mean, error):
     return error is None or error <= abs(mean) / 3
 
 
-def figure(mean, error=None, unit=""):
+def figure(mean, error=None, unit="", least_decimals=0):
     if mean is None:
         return ""
     if not is_sound(mean, error):
         return LEFT_OUT
-    decimals = max(0, 1 - math.floor(math.log10(abs(mean) / 2))) if mean else 0
+    decimals = max(least_decimals, 1 - math.floor(math.log10(abs(mean) / 2))) if mean else 0
     return f"{mean:,.{decimals}f}" + ("" if error is None else f" ± {error:,.{decimals}f}") + unit
 
 

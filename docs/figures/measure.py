@@ -65,6 +65,21 @@ class Bench:
 
         return self.saved(repr((commands, runs)), run)
 
+    def answers(self, commands, runs):
+        """The line of JSON that each command prints, for each run. They take turns."""
+
+        def run(file):
+            rounds = [
+                [
+                    json.loads(subprocess.check_output(command, cwd=ROOT, stderr=subprocess.DEVNULL))
+                    for command in commands
+                ]
+                for _ in range(runs)
+            ]
+            file.write_text(json.dumps(list(zip(*rounds))))
+
+        return self.saved(repr((commands, runs)), run)
+
     def method(self):
         """The commands since the last call, as a block of the manual."""
         commands, self.commands = self.commands, []

@@ -10,6 +10,19 @@ from measure import ROOT, SAVED, estimate
 FAST = "Arena:fast=all"
 JOBS = {"read": "Read a file", "stream": "Read a stream", "build": "Build vectors", "write": "Write a file"}
 JOBS["flight"] = "Flight"
+AGENT = ["-javaagent:agent/target/quiver-agent.jar", "-Darrow.allocation.manager.type=Arena"]
+TABLES = {
+    "orders": "A million orders",
+    "few-orders": "65,536 orders",
+    "binaries": "140,000 binaries of 1 KiB",
+    "columns": "256 columns of 13,000 × 100 bytes",
+}
+TUNED_JEMALLOC = [
+    "env",
+    "LD_PRELOAD=libjemalloc.so.2",
+    "MALLOC_CONF=background_thread:true,metadata_thp:auto,dirty_decay_ms:5000,muzzy_decay_ms:0,thp:always"
+    ",oversize_threshold:0",
+]
 
 
 def at(rows, **fields):
@@ -143,7 +156,7 @@ def beside_unsafe(rows, cells):
 
 
 def memory(bench):
-    names = ("Unsafe", "jemallocTuned", "Arena")
+    names = ("Netty", "Unsafe", "Arena")
     rows = bench.quiver(f"replay --pattern all --allocators {','.join(names)} --forks 3")["results"]
 
     def cell(row):
@@ -252,18 +265,48 @@ def attach(bench):
     return {"attach": bench.method() + table(["Speed against unwatched", "Once settled", "Over the whole"], rows)}
 
 
-def start(bench):
+def compiled(*names):
+    """The start of a command that runs those programs of the agent's tests."""
     jar = "bench/target/quiver.jar"
-    programs = [str(ROOT / "agent/src/test/java/program" / name) for name in ("Probe.java", "Host.java")]
+    programs = [str(ROOT / "agent/src/test/java/program" / f"{name}.java") for name in names]
     subprocess.run(["javac", "-proc:none", "-cp", jar, "-d", SAVED, *programs], cwd=ROOT, check=True)
-    stock = ["java", "--add-opens=java.base/java.nio=ALL-UNNAMED", "-cp", f"{SAVED}:{jar}"]
-    agent = ["-javaagent:agent/target/quiver-agent.jar", "-Darrow.allocation.manager.type=Arena"]
+    return ["java", "--add-opens=java.base/java.nio=ALL-UNNAMED", "-cp", f"{SAVED}:{jar}"]
+
+
+def growth(bench):
+    java = compiled("Tables")
+    unsafe = [*java, "-Darrow.allocation.manager.type=Unsafe", "program.Tables"]
+    arena = [*java, *AGENT, "program.Tables"]
+    speeds, sizes = [], []
+    for name, title in TABLES.items():
+        commands = [[*start, name, "8"] for start in (unsafe, [*TUNED_JEMALLOC, *unsafe], arena)]
+        rows = bench.answers([*commands, [*commands[-1], "presized"]], 4)
+
+        def cells(key, rows=rows):
+            return [figure(*estimate([run[key] for run in row])) for row in rows]
+
+        def ratio(key, rival, rows=rows):
+            return figure(*estimate([ours[key] / its[key] for ours, its in zip(rows[2], rows[rival])]), "×", 2)
+
+        speeds.append([title, *cells("mbps"), ratio("mbps", 1)])
+        sizes.append([title, *cells("peakMib")[:3], ratio("peakMib", 0), ratio("coldMillis", 0)])
+    bench.method()
+    names = ["Unsafe", "Tuned jemalloc", "Arena"]
+    return {
+        "growth": table(["MB/s, warm", *names, "Arena, presized", "Against jemalloc"], speeds)
+        + "\n\n"
+        + table(["Peak resident MiB", *names, "Against Unsafe", "The first round's time, against Unsafe"], sizes)
+    }
+
+
+def start(bench):
+    stock = compiled("Probe", "Host")
     cases = {
         "One buffer, stock Netty": [*stock, "-Darrow.allocation.manager.type=Netty", "program.Probe"],
         "One buffer, stock Unsafe": [*stock, "-Darrow.allocation.manager.type=Unsafe", "program.Probe"],
-        "One buffer, the agent and Arena": [*stock, *agent, "program.Probe"],
+        "One buffer, the agent and Arena": [*stock, *AGENT, "program.Probe"],
         "No Arrow": [*stock, "program.Host"],
-        "No Arrow, the agent": [*stock, *agent, "program.Host"],
+        "No Arrow, the agent": [*stock, *AGENT, "program.Host"],
     }
     times = bench.wall_millis(list(cases.values()), 15)
     bench.method()
@@ -274,5 +317,20 @@ def start(bench):
 
 SECTIONS = {
     section.__name__: section
-    for section in (jobs, lz4, select, memory, stalls, attach, guard, tracing, start, sweep, cost, studies, flight)
+    for section in (
+        jobs,
+        lz4,
+        select,
+        growth,
+        memory,
+        stalls,
+        attach,
+        guard,
+        tracing,
+        start,
+        sweep,
+        cost,
+        studies,
+        flight,
+    )
 }

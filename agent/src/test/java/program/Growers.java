@@ -34,7 +34,7 @@ import org.apache.arrow.vector.types.pojo.FieldType;
 
 /**
  * Seeded operations on vectors, through stock Arrow's API alone. It prints all that a program could tell of each step,
- * and on stderr the types whose buffers grew in place. Types that an older Arrow lacks are left out.
+ * and on stderr the types whose buffers grew in place though a listener was set. Types that an older Arrow lacks are left out.
  */
 public final class Growers implements AllocationListener {
     private static final String TYPES =
@@ -177,7 +177,8 @@ public final class Growers implements AllocationListener {
         boolean ofList = type.name().contains("LIST");
         long address = (ofList ? vector.getOffsetBuffer() : vector.getDataBuffer()).memoryAddress();
         vector.reAlloc();
-        if (address == (ofList ? vector.getOffsetBuffer() : vector.getDataBuffer()).memoryAddress()) {
+        if (address == (ofList ? vector.getOffsetBuffer() : vector.getDataBuffer()).memoryAddress()
+                && own.getListener() == this) {
             GROWN_IN_PLACE.add(type.name());
         }
     }

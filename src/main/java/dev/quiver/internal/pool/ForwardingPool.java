@@ -22,7 +22,7 @@ public abstract class ForwardingPool implements Pool {
     }
 
     @Override
-    public final Block allocate(long bytes) {
+    public Block allocate(long bytes) {
         return obtain(bytes, null);
     }
 

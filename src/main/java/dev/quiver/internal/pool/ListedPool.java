@@ -54,16 +54,30 @@ public final class ListedPool extends ForwardingPool implements Supplier<long[]>
     }
 
     @Override
+    public Block allocate(long bytes) {
+        // Not by way of obtain: this is the hot path, and already about as deep as the JIT inlines.
+        try {
+            return pool.allocate(bytes);
+        } catch (PoolExhaustedException e) {
+            return retry(bytes, null, e);
+        }
+    }
+
+    @Override
     protected Block obtain(long bytes, @Nullable Hint hint) {
         try {
             return forward(bytes, hint);
         } catch (PoolExhaustedException e) {
-            // Here no pool's lock is held, so two that need each other's idle memory cannot deadlock.
-            if (!sharesLimit || !ProcessPools.trimAllBut(this)) {
-                throw e;
-            }
-            return forward(bytes, hint);
+            return retry(bytes, hint, e);
         }
+    }
+
+    /** Here no pool's lock is held, so two that need each other's idle memory cannot deadlock. */
+    private Block retry(long bytes, @Nullable Hint hint, PoolExhaustedException refusal) {
+        if (!sharesLimit || !ProcessPools.trimAllBut(this)) {
+            throw refusal;
+        }
+        return forward(bytes, hint);
     }
 
     /** The figures of the memory that the JVM does not count itself. */

@@ -101,7 +101,9 @@ final class CountingArena implements SystemMemory, Ticker {
     public void commit(long address, long bytes) {}
 
     @Override
-    public void decommit(long address, long bytes) { purge(address, bytes); }
+    public void decommit(long address, long bytes) {
+        purge(address, bytes);
+    }
 
     @Override
     public long basePageBytes() {
@@ -137,9 +139,12 @@ final class CountingArena implements SystemMemory, Ticker {
     }
 
     @Override
-public long mappings() { return 0; }
+    public long mappings() {
+        return 0;
+    }
 
-@Override public long hugePageBytesWithin(LongBinaryOperator ownBytes) {
+    @Override
+    public long hugePageBytesWithin(LongBinaryOperator ownBytes) {
         return 0;
     }
 

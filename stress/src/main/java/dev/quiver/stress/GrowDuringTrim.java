@@ -1,13 +1,14 @@
 package dev.quiver.stress;
-import org.openjdk.jcstress.annotations.Expect;
-import dev.quiver.spi.Hint;
-import org.openjdk.jcstress.annotations.Arbiter;
+
 import dev.quiver.spi.Block;
+import dev.quiver.spi.Hint;
+import org.openjdk.jcstress.annotations.Actor;
+import org.openjdk.jcstress.annotations.Arbiter;
+import org.openjdk.jcstress.annotations.Expect;
+import org.openjdk.jcstress.annotations.JCStressTest;
+import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.II_Result;
-import org.openjdk.jcstress.annotations.Actor;
-import org.openjdk.jcstress.annotations.Outcome;
-import org.openjdk.jcstress.annotations.JCStressTest;
 
 /** A trim returns the idle end of a range while its buffer grows into it. */
 @JCStressTest

@@ -1,16 +1,17 @@
 package dev.quiver.stress;
-import org.openjdk.jcstress.annotations.Expect;
-import dev.quiver.spi.Hint;
-import org.jspecify.annotations.Nullable;
-import org.apache.arrow.memory.BufferAllocator;
-import org.openjdk.jcstress.annotations.JCStressTest;
+
 import dev.quiver.Quiver;
+import dev.quiver.internal.Intent;
+import dev.quiver.spi.Hint;
 import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BufferAllocator;
+import org.jspecify.annotations.Nullable;
+import org.openjdk.jcstress.annotations.Actor;
+import org.openjdk.jcstress.annotations.Expect;
+import org.openjdk.jcstress.annotations.JCStressTest;
+import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.II_Result;
-import org.openjdk.jcstress.annotations.Actor;
-import org.openjdk.jcstress.annotations.Outcome;
-import dev.quiver.internal.Intent;
 
 /** On real memory: a buffer is doubled and overwritten, as by a vector, while another allocator's holder reads and releases it. */
 @JCStressTest
@@ -19,7 +20,8 @@ import dev.quiver.internal.Intent;
 @State
 public class GrowWhileAnotherLetsGo {
     private static final long BYTES = 64 << 10;
-    private static final BufferAllocator OWN = Quiver.builder().allocator("Arena:pretouch=false").build();
+    private static final BufferAllocator OWN =
+            Quiver.builder().allocator("Arena:pretouch=false").build();
     private static final BufferAllocator OTHER = OWN.newChildAllocator("other", 0, Long.MAX_VALUE);
 
     /** Made by the actor, since the harness makes more states at once than there are ranges. */

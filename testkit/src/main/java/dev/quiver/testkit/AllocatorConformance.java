@@ -9,7 +9,9 @@ import dev.quiver.PoolStatistics;
 import dev.quiver.Quiver;
 import dev.quiver.QuiverAllocator;
 import dev.quiver.internal.Engine;
+import dev.quiver.internal.Intent;
 import dev.quiver.internal.os.ProcFiles;
+import dev.quiver.spi.Hint;
 import dev.quiver.spi.Pool;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -122,6 +124,40 @@ public abstract class AllocatorConformance {
             }
             assertEquals(699_993, kept.get(99_999));
             assertEquals(1, kept.getNullCount());
+        }
+    }
+
+    /** As vectors do under the agent, side by side, so that each is in the way of the next. */
+    @Test
+    final void aBufferThatIsAskedToGrowKeepsItsBytesAndOverlapsNoOther() {
+        try (QuiverAllocator allocator = builder().build()) {
+            List<Hint> hints =
+                    List.of(Hint.GROWING, Hint.GROWING, Hint.GROWING_SPARSE, Hint.GROWING_SPARSE, Hint.SPARSE);
+            ArrowBuf[] buffers = new ArrowBuf[hints.size()];
+            for (long bytes = 8192; bytes <= 16 * MIB; bytes *= 2) {
+                for (int index = 0; index < buffers.length; index++) {
+                    ArrowBuf old = buffers[index];
+                    Intent intent = Intent.declare(allocator, hints.get(index), "", old, null);
+                    ArrowBuf larger = allocator.buffer(bytes);
+                    intent.fulfil(larger);
+                    long filled = old == null ? 0 : old.capacity();
+                    if (old != null) {
+                        larger.setBytes(0, old, 0, intent.isInPlace() ? 0 : filled);
+                        old.close();
+                    }
+                    for (long at = filled; at < bytes; at += 4096) {
+                        larger.setLong(at, at + index);
+                    }
+                    buffers[index] = larger;
+                }
+            }
+            for (int index = 0; index < buffers.length; index++) {
+                for (long at = 0; at < buffers[index].capacity(); at += 4096) {
+                    assertEquals(at + index, buffers[index].getLong(at));
+                }
+                buffers[index].close();
+            }
+            assertEquals(0, allocator.statistics().liveBytes());
         }
     }
 

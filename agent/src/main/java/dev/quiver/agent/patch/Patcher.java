@@ -164,7 +164,7 @@ public final class Patcher extends ClassVisitor {
         }
 
         private void beforeAllocation() {
-            String[] fields = "allocator ".concat(site.operands).split(" ");
+            String[] fields = "allocator ".concat(site.operands).strip().split(" ", -1);
             code.push(fields.length);
             code.newArray(OBJECT);
             for (int index = 0; index < fields.length; index++) {

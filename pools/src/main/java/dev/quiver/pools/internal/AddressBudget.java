@@ -47,7 +47,7 @@ public final class AddressBudget {
         return spareMappings.addAndGet(-count) >= 0;
     }
 
-    /** @param leavesSome whether to leave the last quarter to those that gain more by it */
+    /** With {@code leavesSome}, the last quarter is left to those that gain more by it. */
     public boolean tryAddAddresses(long bytes, boolean leavesSome) {
         if (addressBytes.addAndGet(bytes) <= (leavesSome ? mostAddressBytes / 4 * 3 : mostAddressBytes)) {
             return true;

@@ -6,6 +6,7 @@ import dev.quiver.spi.Block;
 import dev.quiver.spi.Hint;
 import dev.quiver.spi.PoolExhaustedException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Random;
 import java.util.function.BiFunction;
 
@@ -75,7 +76,7 @@ public final class FaultyWalk implements BiFunction<String, Boolean, Integer> {
 
     private void allocate(long bytes) {
         Block[] got = new Block[1];
-        Hint hint = random.nextBoolean() ? null : Hint.values()[random.nextInt(3)];
+        Hint hint = random.nextBoolean() ? null : List.of(Hint.values()).get(random.nextInt(3));
         for (int room = 0; got[0] == null; room++) {
             try {
                 within(room, () -> got[0] = hint == null ? rig.pool.allocate(bytes) : rig.pool.allocate(bytes, hint));

@@ -155,7 +155,7 @@ class ModelTest {
         } else {
             try {
                 long bytes = random.nextInt(1 << (4 + random.nextInt(22)));
-                Hint hint = Hint.values()[random.nextInt(3)];
+                Hint hint = List.of(Hint.values()).get(random.nextInt(3));
                 if (dice < 30 && !rig.blocks.isEmpty()) {
                     Block block = rig.blocks.get(rig.blocks.size() - 1);
                     rig.grow(block, rig.sizeOf(block) + 1 + bytes, hint);

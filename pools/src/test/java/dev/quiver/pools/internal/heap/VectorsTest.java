@@ -76,7 +76,7 @@ class VectorsTest {
         rig.open(spec);
         build(columns, kib * KIB, true);
 
-        assertThat(rig.copiedBytes).isEqualTo(columns * 32 * KIB);
+        assertThat(rig.copiedBytes).isEqualTo(32 * KIB * columns);
         assertThat(rig.system.peakResidentBytes).isBetween(columns * kib * KIB, columns * kib * KIB * 11 / 10);
     }
 

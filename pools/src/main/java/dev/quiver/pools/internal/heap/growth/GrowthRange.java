@@ -1,5 +1,8 @@
 package dev.quiver.pools.internal.heap.growth;
 
+import dev.quiver.internal.os.SystemCallException;
+import dev.quiver.internal.text.Units;
+import dev.quiver.pools.internal.AddressBudget;
 import dev.quiver.pools.internal.Grants.Grant;
 import dev.quiver.pools.internal.heap.base.StackRoom;
 import dev.quiver.spi.Block;
@@ -13,18 +16,21 @@ import org.jspecify.annotations.Nullable;
  * <p>{@link GrowthTier}'s lock guards the bytes and the times. The rest is its user's.
  */
 final class GrowthRange implements Block {
+    /** It has small pages this far. Past it, the unwritten rest of a huge page is at most a fifth of the buffer. */
+    static final long SMALL_PAGES_BYTES = 8L << 20;
+
+    /** Before the start, the small pages, the huge pages, and the rest. */
+    private static final int MAPPINGS = 4;
+
+    /** Ranges start that many base pages apart within a huge page, or their pages would share the sets of the TLB. Odd. */
+    private static final int LEAD_PAGES = 37;
+
     final int index;
-
-    /** 0 while it has none. */
-    long mapping;
-
-    long mappingBytes;
     long start;
 
     /** From {@link #start}, as are the other counts. */
     long roomBytes;
 
-    long smallBytes;
     long heldBytes;
     long usedBytes;
 
@@ -53,6 +59,9 @@ final class GrowthRange implements Block {
     volatile boolean orphaned;
 
     private final GrowthTier tier;
+    private long mapping;
+    private long mappingBytes;
+    private long smallBytes;
 
     GrowthRange(GrowthTier tier, int index) {
         this.tier = tier;
@@ -79,5 +88,48 @@ final class GrowthRange implements Block {
             orphaned = true;
             tier.hasOrphans = true;
         }
+    }
+
+    boolean isMapped() {
+        return mapping != 0;
+    }
+
+    /** False where the process is short of addresses or mappings. */
+    boolean map(long wantedBytes, boolean forSmallBuffer) {
+        AddressBudget budget = tier.machine.addressBudget();
+        long unitBytes = tier.unitBytes;
+        mappingBytes = Units.roundUp(wantedBytes, unitBytes) + 2 * unitBytes;
+        if (!budget.tryAddAddresses(mappingBytes, forSmallBuffer)) {
+            return false;
+        }
+        try {
+            if (budget.tryAddMappings(MAPPINGS)) {
+                mapping = tier.machine.reserve(mappingBytes);
+                long leadBytes = tier.pretouches ? 0 : (long) index * LEAD_PAGES * tier.pageBytes % unitBytes;
+                start = Units.roundUp(mapping, unitBytes) + leadBytes;
+                roomBytes = mapping + mappingBytes - start;
+                long smallEnd = Units.roundUp(start + SMALL_PAGES_BYTES + tier.pageBytes, unitBytes);
+                smallBytes = !tier.huge ? roomBytes : tier.pretouches ? 0 : smallEnd - start;
+                budget.mappedAt(mapping);
+            }
+        } catch (SystemCallException e) {
+            // The buffer is copied instead.
+        } finally {
+            budget.removeAddresses(isMapped() ? 0 : mappingBytes);
+        }
+        return isMapped();
+    }
+
+    void commit(long from, long to) throws SystemCallException {
+        long smallEnd = Math.max(from, Math.min(to, smallBytes));
+        tier.machine.advise(start + from, smallEnd - from, false);
+        tier.machine.advise(start + smallEnd, to - smallEnd, true);
+        tier.machine.commit(start + from, to - from);
+    }
+
+    void unmap() throws SystemCallException {
+        tier.machine.unmap(mapping, mappingBytes);
+        mapping = 0;
+        tier.machine.addressBudget().removeAddresses(mappingBytes);
     }
 }

@@ -4,7 +4,6 @@ import static dev.quiver.pools.internal.heap.base.Invariants.check;
 
 import dev.quiver.internal.os.SystemCallException;
 import dev.quiver.internal.text.Units;
-import dev.quiver.pools.internal.AddressBudget;
 import dev.quiver.pools.internal.Grants.Grant;
 import dev.quiver.pools.internal.Machine;
 import dev.quiver.pools.internal.heap.base.Context;
@@ -32,9 +31,6 @@ public final class GrowthTier {
     /** Up to here, one that is written whole gains more by sharing a huge page, and so an entry of the TLB. */
     private static final long LEAST_DENSE_BYTES = 256 << 10;
 
-    /** A range has small pages this far. Past it, the unwritten rest of a huge page is at most a fifth of the buffer. */
-    private static final long SMALL_PAGES_BYTES = 8L << 20;
-
     /** The most that a vector with 32-bit offsets can have. A larger one is copied once for every two doublings. */
     private static final long LEAST_ROOM_BYTES = 2L << 30;
 
@@ -43,22 +39,20 @@ public final class GrowthTier {
     /** From here on a buffer fills a huge page, and gains enough to be given the last of the addresses. */
     private static final long LARGE_BYTES = 2L << 20;
 
-    /** Before the start, the small pages, the huge pages, and the rest. */
-    private static final int MAPPINGS_PER_RANGE = 4;
-
-    /** Ranges start that many base pages apart within a huge page, or their pages would share the sets of the TLB. Odd. */
-    private static final int LEAD_PAGES = 37;
-
     volatile boolean hasOrphans;
 
+    final Machine machine;
+    final long pageBytes;
+
+    /** A huge page, or as much where there are none. */
+    final long unitBytes;
+
+    final boolean huge;
+    final boolean pretouches;
+
     private final Context context;
-    private final Machine machine;
     private final Holdings holdings;
     private final Runnable afterRelease;
-    private final long pageBytes;
-    private final long unitBytes;
-    private final boolean huge;
-    private final boolean pretouches;
     private final boolean hasAddresses;
     private final AtomicLong allocations = new AtomicLong();
 
@@ -89,7 +83,7 @@ public final class GrowthTier {
     /** Whether such a buffer belongs here. A large sparse one does for the small pages at its start. */
     public boolean suits(long bytes, Hint hint) {
         if (!hint.isGrowing()) {
-            return hasAddresses && !pretouches && bytes > SMALL_PAGES_BYTES;
+            return hasAddresses && !pretouches && bytes > GrowthRange.SMALL_PAGES_BYTES;
         }
         return hasAddresses
                 && bytes >= (pretouches ? LARGE_BYTES : hint.isSparse() ? LEAST_SPARSE_BYTES : LEAST_DENSE_BYTES);
@@ -103,7 +97,7 @@ public final class GrowthTier {
         try {
             boolean staggered = !pretouches && holdings.cap.allowsPadding(bytes);
             range.offsetBytes = staggered ? range.index % Stagger.LINES * Stagger.LINE_BYTES : 0;
-            done = (range.mapping != 0 || map(range, roomBytes, bytes < LARGE_BYTES)) && extend(range, bytes);
+            done = (range.isMapped() || range.map(roomBytes, bytes < LARGE_BYTES)) && extend(range, bytes);
             return done ? range : null;
         } finally {
             if (!done) {
@@ -141,7 +135,7 @@ public final class GrowthTier {
     public void returnAll() {
         for (GrowthRange range : ranges) {
             lock.lock();
-            boolean unmaps = free.get(range.index) && !range.inTransit && range.mapping != 0;
+            boolean unmaps = free.get(range.index) && !range.inTransit && range.isMapped();
             range.inTransit |= unmaps;
             lock.unlock();
             if (unmaps) {
@@ -186,7 +180,7 @@ public final class GrowthTier {
     /** Adds the start and the end of each range. */
     public void addMappings(Map<Long, Long> ends) {
         for (GrowthRange range : ranges) {
-            if (range.mapping != 0) {
+            if (range.isMapped()) {
                 ends.put(range.start, range.start + range.roomBytes);
             }
         }
@@ -269,7 +263,7 @@ public final class GrowthTier {
 
     /** Another kind of buffer would keep pages that it does not write. */
     private static int rank(GrowthRange range, Hint hint, long roomBytes, long threadId) {
-        if (range.inTransit || range.mapping == 0) {
+        if (range.inTransit || !range.isMapped()) {
             return range.inTransit ? 0 : 1;
         }
         if (range.roomBytes < roomBytes || (range.heldBytes > 0 && range.hint != hint)) {
@@ -278,48 +272,13 @@ public final class GrowthTier {
         return range.heldBytes == 0 ? 2 : range.threadId == threadId ? 4 : 3;
     }
 
-    private boolean map(GrowthRange range, long roomBytes, boolean small) {
-        AddressBudget budget = machine.addressBudget();
-        long bytes = Units.roundUp(roomBytes, unitBytes) + 2 * unitBytes;
-        if (!budget.tryAddAddresses(bytes, small)) {
-            return false;
-        }
-        try {
-            if (budget.tryAddMappings(MAPPINGS_PER_RANGE)) {
-                long mapping = machine.reserve(bytes);
-                long leadBytes = pretouches ? 0 : (long) range.index * LEAD_PAGES * pageBytes % unitBytes;
-                range.start = Units.roundUp(mapping, unitBytes) + leadBytes;
-                range.roomBytes = mapping + bytes - range.start;
-                long smallEnd = Units.roundUp(range.start + SMALL_PAGES_BYTES + pageBytes, unitBytes);
-                range.smallBytes = !huge ? range.roomBytes : pretouches ? 0 : smallEnd - range.start;
-                range.mappingBytes = bytes;
-                range.mapping = mapping;
-                budget.mappedAt(mapping);
-            }
-        } catch (SystemCallException e) {
-            // The buffer is copied instead.
-        } finally {
-            budget.removeAddresses(range.mapping == 0 ? bytes : 0);
-        }
-        return range.mapping != 0;
-    }
-
     private void unmap(GrowthRange range) {
-        boolean unmapped = false;
         try {
-            machine.unmap(range.mapping, range.mappingBytes);
-            unmapped = true;
+            range.unmap();
         } catch (SystemCallException e) {
             machine.noticeKept(e);
         } finally {
-            lock.lock();
-            if (unmapped) {
-                machine.addressBudget().removeAddresses(range.mappingBytes);
-                range.mapping = 0;
-                drop(range, 0);
-            }
-            range.inTransit = false;
-            lock.unlock();
+            endTransit(range, range.isMapped() ? range.heldBytes : 0);
         }
     }
 
@@ -378,10 +337,7 @@ public final class GrowthTier {
             return false;
         }
         try {
-            long smallEnd = Math.max(heldBytes, Math.min(endBytes, range.smallBytes));
-            machine.advise(range.start + heldBytes, smallEnd - heldBytes, false);
-            machine.advise(range.start + smallEnd, endBytes - smallEnd, true);
-            machine.commit(range.start + heldBytes, endBytes - heldBytes);
+            range.commit(heldBytes, endBytes);
         } catch (SystemCallException | RuntimeException | Error e) {
             holdings.cap.giveBack(endBytes - heldBytes);
             throw e;
@@ -448,18 +404,18 @@ public final class GrowthTier {
         } catch (SystemCallException e) {
             machine.noticeKept(e);
         } finally {
-            lock.lock();
-            drop(range, done ? endBytes : range.heldBytes);
-            range.inTransit = false;
-            lock.unlock();
+            endTransit(range, done ? endBytes : range.heldBytes);
             holdings.endTransit();
         }
         return done;
     }
 
-    private void drop(GrowthRange range, long endBytes) {
-        holdings.addIdle(endBytes - range.heldBytes);
-        holdings.cap.giveBack(range.heldBytes - endBytes);
-        range.heldBytes = endBytes;
+    private void endTransit(GrowthRange range, long heldBytes) {
+        lock.lock();
+        holdings.addIdle(heldBytes - range.heldBytes);
+        holdings.cap.giveBack(range.heldBytes - heldBytes);
+        range.heldBytes = heldBytes;
+        range.inTransit = false;
+        lock.unlock();
     }
 }

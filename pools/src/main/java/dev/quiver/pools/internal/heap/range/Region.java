@@ -35,8 +35,11 @@ final class Region {
     private final long[] stampNanos;
     private final BitSet idle;
 
-    /** The used bytes and the held ones, added up. */
-    private long busyBytes;
+    /** Over all pages. */
+    private long allUsedBytes;
+
+    private long allHeldBytes;
+    private long allIdleBytes;
 
     Region(Extent extent, Zone zone, int slot, long reservedBytes, Holdings holdings) {
         this.extent = extent;
@@ -72,7 +75,8 @@ final class Region {
         }
         idle.clear(first, end);
         holdings.addIdle(-idleBytes);
-        busyBytes += span.bytes;
+        allIdleBytes -= idleBytes;
+        allUsedBytes += span.bytes;
     }
 
     void unuse(Span span) {
@@ -85,7 +89,8 @@ final class Region {
             }
         }
         holdings.addIdle(idleBytes);
-        busyBytes -= span.bytes;
+        allIdleBytes += idleBytes;
+        allUsedBytes -= span.bytes;
     }
 
     void stamp(Span span, long nowNanos) {
@@ -149,7 +154,7 @@ final class Region {
     }
 
     boolean holdsNothing() {
-        return busyBytes == 0;
+        return allUsedBytes + allHeldBytes == 0;
     }
 
     /** The bytes of the pages under this range that nothing uses yet. */
@@ -205,6 +210,10 @@ final class Region {
         return usedBytes[page] == 0 ? 0 : Math.max(0, heldBytes[page] - usedBytes[page]);
     }
 
+    long gapBytes() {
+        return Math.max(0, allHeldBytes - allIdleBytes - allUsedBytes);
+    }
+
     /** Adds this region's figures to the sums. Valid while no growth or purge is under way. */
     void checkInvariants(List<Run> freeRanges, long[] heldAndIdleBytes) {
         long[] freeBytes = new long[pages()];
@@ -219,15 +228,15 @@ final class Region {
             check(usedBytes[page] + freeBytes[page] == pageBytes, "every byte is free or in a span");
             check(usedBytes[page] <= heldBytes[page] && heldBytes[page] <= pageBytes, "a span lies in held memory");
             check(idle.get(page) == (heldBytes[page] > 0 && usedBytes[page] == 0), "an idle page is held and unused");
-            sumBytes += usedBytes[page] + heldBytes[page];
-            heldAndIdleBytes[0] += heldBytes[page];
-            heldAndIdleBytes[1] += idle.get(page) ? heldBytes[page] : 0;
+            sumBytes += gapBytes(page);
         }
-        check(sumBytes == busyBytes, "an empty region is known as such");
+        check(sumBytes == gapBytes() && Arrays.stream(heldBytes).sum() == allHeldBytes, "the pages add up");
+        heldAndIdleBytes[0] += allHeldBytes;
+        heldAndIdleBytes[1] += allIdleBytes;
     }
 
     private void setHeld(int page, long bytes) {
-        busyBytes += bytes - heldBytes[page];
+        allHeldBytes += bytes - heldBytes[page];
         heldBytes[page] = bytes;
     }
 

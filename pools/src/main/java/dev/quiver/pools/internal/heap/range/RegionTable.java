@@ -23,7 +23,9 @@ import org.jspecify.annotations.Nullable;
 final class RegionTable {
     private final Holdings holdings;
     private final SpinLock lock = new SpinLock();
-    private final FreeRanges[] freeByZone = new FreeRanges[Zone.values().length];
+    private final FreeRanges large = new FreeRanges();
+    private final FreeRanges small = new FreeRanges();
+    private final FreeRanges sparse = new FreeRanges();
 
     private @Nullable Region[] regions = new Region[4];
     private final BitSet taken = new BitSet();
@@ -32,7 +34,6 @@ final class RegionTable {
 
     RegionTable(Holdings holdings) {
         this.holdings = holdings;
-        Arrays.setAll(freeByZone, zone -> new FreeRanges());
     }
 
     /** A span in the reserve, or else the zone's lowest fit, if all its pages are held. */
@@ -100,7 +101,7 @@ final class RegionTable {
             Region region = new Region(extent, zone, slot, forReserve ? bytes : 0, holdings);
             Span span = new Span(region, 0, bytes);
             if (bytes < extent.bytes()) {
-                free(region).add(new FreeRanges.Node(region, bytes, extent.bytes() - bytes));
+                free(region.zone).add(new FreeRanges.Node(region, bytes, extent.bytes() - bytes));
             }
             regions[slot] = region;
             taken.set(slot);
@@ -199,7 +200,7 @@ final class RegionTable {
         lock.lock();
         try {
             long bytes = Units.roundUp(span.end(), span.region.pageBytes) - span.end();
-            return bytes > 0 && free(span.region).isFree(span.region, span.end(), bytes)
+            return bytes > 0 && free(span.region.zone).isFree(span.region, span.end(), bytes)
                     ? detach(new Span(span.region, span.end(), bytes))
                     : null;
         } finally {
@@ -210,10 +211,7 @@ final class RegionTable {
     /** The held bytes that are free, but in pages that are in use. */
     long gapBytes(Region region) {
         lock.lock();
-        long bytes = 0;
-        for (int page = 0; page < region.pages(); page++) {
-            bytes += region.gapBytes(page);
-        }
+        long bytes = region.gapBytes();
         lock.unlock();
         return bytes;
     }
@@ -224,7 +222,7 @@ final class RegionTable {
         try {
             for (int page = firstPage; page < region.pages(); page++) {
                 if (region.gapBytes(page) >= leastBytes && which.accepts(region, page)) {
-                    Span[] gaps = free(region)
+                    Span[] gaps = free(region.zone)
                             .between(region, page * region.pageBytes, (page + 1) * region.pageBytes)
                             .toArray(new Span[0]);
                     // Each has a span on one side, so none parts a free range in two, which would make an object.
@@ -286,7 +284,7 @@ final class RegionTable {
     /** Adds its figures to the sums. Valid while no other thread is in the pool. */
     void checkInvariants(long[] heldAndIdleBytes) {
         check(!lock.isTaken(), "no lock is left held");
-        Arrays.stream(freeByZone).forEach(FreeRanges::checkInvariants);
+        List.of(large, small, sparse).forEach(FreeRanges::checkInvariants);
         List<Run> ranges = freeRuns(0);
         for (Region region : regions(false)) {
             region.checkInvariants(
@@ -295,13 +293,13 @@ final class RegionTable {
         }
     }
 
-    private FreeRanges free(Region region) {
-        return freeByZone[region.zone.ordinal()];
+    private FreeRanges free(Zone zone) {
+        return zone == Zone.LARGE ? large : zone == Zone.SMALL ? small : sparse;
     }
 
     private List<Run> freeRuns(long leastBytes) {
         List<Run> runs = new ArrayList<>();
-        for (FreeRanges free : freeByZone) {
+        for (FreeRanges free : List.of(large, small, sparse)) {
             runs.addAll(free.atLeast(leastBytes));
         }
         return runs;
@@ -309,7 +307,7 @@ final class RegionTable {
 
     /** Extents are in order of size, so if the first with room is too large for the request, all are. */
     private FreeRanges.@Nullable Node lowestFit(long bytes, Zone zone) {
-        FreeRanges.Node fit = freeByZone[zone.ordinal()].lowestFit(bytes);
+        FreeRanges.Node fit = free(zone).lowestFit(bytes);
         return fit != null && fit.region.suits(bytes) ? fit : null;
     }
 
@@ -327,7 +325,7 @@ final class RegionTable {
     }
 
     private Span take(Span span) {
-        free(span.region).remove(span.region, span.offset, span.bytes);
+        free(span.region.zone).remove(span.region, span.offset, span.bytes);
         span.region.use(span);
         withIdle.set(span.region.slot, span.region.hasIdle());
         return span;
@@ -335,7 +333,7 @@ final class RegionTable {
 
     private void giveBack(Span span) {
         if (!span.lost) {
-            free(span.region).add(span.node);
+            free(span.region.zone).add(span.node);
             span.region.unuse(span);
             withIdle.set(span.region.slot, span.region.hasIdle());
         }

@@ -65,7 +65,12 @@ final class Shrinker {
                         break;
                     }
                     page = (int) (gaps[0].offset / region.pageBytes);
-                    wantedBytes -= giveBack(region, gaps);
+                    long returnedBytes = giveBack(region, gaps);
+                    if (returnedBytes == 0 && keptBytes > 0) {
+                        // Mappings are scarce, and the next page would fare no better.
+                        break;
+                    }
+                    wantedBytes -= returnedBytes;
                 }
             }
         } catch (SystemCallException e) {
