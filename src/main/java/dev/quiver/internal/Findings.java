@@ -1,5 +1,6 @@
 package dev.quiver.internal;
 
+import dev.quiver.internal.os.AfterHooks;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
@@ -12,6 +13,8 @@ public final class Findings {
     private static final Throttle THROTTLE = new Throttle(PRINTED_AT_ONCE);
     private static final List<Consumer<Finding>> LISTENERS = new CopyOnWriteArrayList<>();
     private static final List<Runnable> SEARCHES = new CopyOnWriteArrayList<>();
+
+    private static volatile boolean found;
 
     /** Something that a thread did to a buffer. */
     public record Act(Throwable origin, Thread thread) {
@@ -38,17 +41,17 @@ public final class Findings {
     public record Finding(String text, Act nearest) {}
 
     static {
-        try {
-            Runtime.getRuntime().addShutdownHook(new Thread(Findings::search, "quiver-guard-exit"));
-        } catch (IllegalStateException e) {
-            // The JVM is exiting already. A pool still searches as it closes.
-        }
+        AfterHooks.register(Findings::search);
     }
 
     private Findings() {}
 
     public static void report(Finding finding) {
         LISTENERS.forEach(listener -> listener.accept(finding));
+        if (!found) {
+            found = true;
+            Verdict.FAILED.tell("Guard: " + finding.text());
+        }
         THROTTLE.print(() -> "Guard: " + finding.text());
     }
 

@@ -13,7 +13,7 @@ import java.util.Set;
  * @param stackCount how many allocations {@code stacks} prints a stack for
  * @param minBytes the smallest allocation that {@code stacks} prints
  * @param maxBytes the largest allocation that {@code stacks} prints
- * @param implied whether these come with Guard, and nobody asked for them
+ * @param implied whether these come with Guard or {@code --fail-on-leak}, and nobody asked for them
  */
 public record TraceSettings(
         Set<Mode> modes,
@@ -43,8 +43,11 @@ public record TraceSettings(
 
     /** @param guarded whether Guard runs under the agent, where it traces every buffer for leaks unless told otherwise */
     static TraceSettings of(Values values, boolean guarded) {
-        boolean implied = guarded && values.text("trace") == null;
-        Set<Mode> modes = implied ? Set.of(Mode.LEAKS) : values.constants("trace", Mode.class);
+        Set<Mode> modes = values.constants("trace", Mode.class);
+        boolean implied = Verdict.isWanted() ? modes.isEmpty() : guarded && values.text("trace") == null;
+        if (implied || Verdict.isWanted()) {
+            modes.add(Mode.LEAKS);
+        }
         long minBytes = values.bytes("trace.min", 0);
         long maxBytes = values.bytes("trace.max", Long.MAX_VALUE);
         if (maxBytes < minBytes) {

@@ -1,8 +1,8 @@
 package dev.quiver.tracing;
 
 import dev.quiver.internal.TraceSettings;
+import dev.quiver.internal.os.AtExit;
 import dev.quiver.internal.text.Notices;
-import dev.quiver.tracing.internal.AtExit;
 import dev.quiver.tracing.internal.StackLog;
 import java.io.PrintStream;
 import java.util.Map;
@@ -33,7 +33,7 @@ public final class DebugAllocatorListener implements AllocationListener, AutoClo
 
     private final StackLog log;
     private final AllocationListener next;
-    private final AtExit atExit = new AtExit(this::close);
+    private volatile Runnable cancelExit = () -> {};
     private final AtomicBoolean closed = new AtomicBoolean();
 
     /** Arrow tells no listener when the manager itself fails. That shows only as an attempt that never ended. */
@@ -90,7 +90,7 @@ public final class DebugAllocatorListener implements AllocationListener, AutoClo
     @Override
     public void close() {
         if (closed.compareAndSet(false, true)) {
-            atExit.cancel();
+            cancelExit.run();
             attempts.keySet().forEach(this::reportUnfinished);
             log.printSummary();
         }
@@ -157,7 +157,7 @@ public final class DebugAllocatorListener implements AllocationListener, AutoClo
         /** Makes the listener. */
         public DebugAllocatorListener build() {
             DebugAllocatorListener listener = new DebugAllocatorListener(this);
-            listener.atExit.register();
+            listener.cancelExit = AtExit.register(listener::close);
             return listener;
         }
     }

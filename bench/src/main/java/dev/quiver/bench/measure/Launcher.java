@@ -43,11 +43,13 @@ public final class Launcher {
     }
 
     /** The variables to set. What the user has in them stays; of two values for one property, the later counts. */
-    public Map<String, String> variables(Contender allocator, String agentOption) {
+    public Map<String, String> variables(Contender allocator, String agentOption, String... moreFlags) {
         allocator.missing().ifPresent(why -> {
             throw new BadInputException(why + ".");
         });
-        Map<String, String> variables = own(allocator, AgentJar.flags(agentJar, allocator, "=" + agentOption));
+        List<String> flags = new ArrayList<>(AgentJar.flags(agentJar, allocator, "=" + agentOption));
+        flags.addAll(List.of(moreFlags));
+        Map<String, String> variables = own(allocator, flags);
         variables.replaceAll((name, value) ->
                 joined(name, inherited.getOrDefault(name, ""), value, " ").strip());
         return variables;

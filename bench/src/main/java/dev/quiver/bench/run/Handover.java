@@ -15,6 +15,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -30,10 +32,9 @@ final class Handover {
     private Handover() {}
 
     /** Returns, with the command's exit code, only on a system where the command has to run as a child. */
-    static int to(List<String> command, Map<String, String> variables, OpenFiles files)
-            throws IOException, InterruptedException {
+    static int to(List<String> command, Map<String, String> variables, OpenFiles files) throws IOException {
         if (Libc.whyUnavailable() != null) {
-            return runAsChild(command, variables);
+            return runAsChild(command, variables, status -> status);
         }
         Map<String, String> changed = new HashMap<>(variables);
         UsersLocale.restoreIn(changed);
@@ -63,17 +64,20 @@ final class Handover {
                 .toList();
     }
 
-    private static int runAsChild(List<String> command, Map<String, String> variables) throws InterruptedException {
+    /** Returns what {@code verdict} makes of the command's status. A signal to this process ends the command first. */
+    static int runAsChild(List<String> command, Map<String, String> variables, IntUnaryOperator verdict) {
         ProcessBuilder builder = new ProcessBuilder(command).inheritIO();
         builder.environment().putAll(variables);
         UsersLocale.restoreIn(builder.environment());
         try {
             Process child = builder.start();
+            CompletableFuture<Integer> status =
+                    child.onExit().thenApply(ended -> verdict.applyAsInt(ended.exitValue()));
             Runtime.getRuntime().addShutdownHook(new Thread(() -> {
                 child.destroy();
-                Runtime.getRuntime().halt(child.onExit().join().exitValue());
+                Runtime.getRuntime().halt(status.join());
             }));
-            return child.waitFor();
+            return status.join();
         } catch (IOException e) {
             throw cannotRun(command, e.getCause() == null ? e : e.getCause());
         }

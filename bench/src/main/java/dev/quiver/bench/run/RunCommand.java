@@ -41,11 +41,16 @@ public final class RunCommand implements Callable<Integer> {
             description = "Jars and folders with your own allocators.")
     private List<String> classPaths = List.of();
 
+    @Option(
+            names = "--fail-on-leak",
+            description = "Exit with 1 if any JVM of the command leaks a buffer, or Guard finds something.")
+    private boolean failOnLeak;
+
     @Parameters(paramLabel = "COMMAND", arity = "1..*", description = "The program and its arguments.")
     private List<String> command = List.of();
 
     @Override
-    public Integer call() throws IOException, InterruptedException {
+    public Integer call() throws IOException {
         OpenFiles files = OpenFiles.atStart();
         new ClassPath(classPaths).loadAllocators();
         // The program inherits the variables, so a bad one is better found before it starts.
@@ -53,7 +58,13 @@ public final class RunCommand implements Callable<Integer> {
         String spec = allocator == null || allocator.isBlank() ? "Arena" : allocator;
         Contender contender =
                 Contender.checked(trace.isEmpty() ? spec : spec + ":trace=" + String.join(",", trace), List.of());
-        return Handover.to(command, Launcher.create().variables(contender, "statistics"), files);
+        if (!failOnLeak) {
+            return Handover.to(command, Launcher.create().variables(contender, "statistics"), files);
+        }
+        try (LeakGate gate = new LeakGate()) {
+            return Handover.runAsChild(
+                    command, Launcher.create().variables(contender, "statistics", gate.flag()), gate::judge);
+        }
     }
 
     /** Where the user leaves out {@code --}, the program's own options still stay its own. */

@@ -2,10 +2,16 @@ package dev.quiver.tracing.internal;
 
 import static dev.quiver.internal.Words.quoted;
 import static dev.quiver.internal.Words.size;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.quiver.internal.Bypass;
+import dev.quiver.internal.Findings;
 import dev.quiver.internal.Stack;
 import dev.quiver.internal.Throttle;
+import dev.quiver.internal.Verdict;
+import dev.quiver.internal.Words;
+import dev.quiver.internal.os.AfterHooks;
 import dev.quiver.internal.text.Units;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,6 +19,7 @@ import java.nio.file.Path;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.IntFunction;
@@ -28,6 +35,12 @@ final class Leaks {
     /** At a refusal, the reader wants the hog and not the whole list. */
     private static final int HOLDERS = 3;
 
+    /** Those that are due at exit. They are checked together, so that none says "no leaks" beside another's leak. */
+    private static final Set<Leaks> RUNNING = new LinkedHashSet<>();
+
+    private static @Nullable Runnable cancelExit;
+    private static volatile boolean anyFound;
+
     final Origins origins = new Origins();
 
     private final Sampler sampler;
@@ -35,7 +48,7 @@ final class Leaks {
     private final @Nullable Path directory;
     private final Throttle closes = new Throttle(REPORTS_AT_ONCE);
     private final Throttle refusals = new Throttle(REPORTS_AT_ONCE);
-    private volatile boolean found;
+    private volatile boolean told;
 
     /** @param directory null where nobody asked for this tracer, so that it leaves no file and says only what is wrong */
     Leaks(Sampler sampler, Roots roots, @Nullable Path directory) {
@@ -49,27 +62,60 @@ final class Leaks {
         return text(allocators, "now").apply(Integer.MAX_VALUE);
     }
 
+    void begin() {
+        synchronized (RUNNING) {
+            if (RUNNING.isEmpty()) {
+                cancelExit = AfterHooks.register(Leaks::exit);
+            }
+            RUNNING.add(this);
+        }
+        Verdict.BEGUN.tell("");
+    }
+
+    void end() {
+        synchronized (RUNNING) {
+            if (!RUNNING.remove(this)) {
+                return;
+            }
+            if (RUNNING.isEmpty()) {
+                requireNonNull(cancelExit).run();
+            }
+        }
+        Verdict.ENDED.tell("");
+    }
+
     void closing(BufferAllocator allocator) {
         List<BufferAllocator> one = List.of(allocator);
         if (allocator.getParentAllocator() == null) {
             // An allocator can be closed again.
-            if (roots.remove(allocator) || origins.of(allocator).isPresent()) {
-                publish(one, "as a root allocator closes");
+            if ((roots.remove(allocator) || origins.of(allocator).isPresent())
+                    && hasLeaked(one, "as a root allocator closes")) {
+                closes.print(() -> publish(one, "as a root allocator closes"));
             }
         } else if (allocator.getAllocatedMemory() > 0 && origins.of(allocator).isPresent()) {
-            found = true;
-            closes.print(() -> "leak: "
-                    + text(one, "as the allocator " + quoted(allocator.getName()) + " closes")
-                            .apply(LeakReport.PRINTED_STACKS));
+            String when = "as the allocator " + quoted(allocator.getName()) + " closes";
+            if (hasLeaked(one, when)) {
+                closes.print(() -> "leak: " + text(one, when).apply(LeakReport.PRINTED_STACKS));
+            }
         }
         origins.closed(allocator);
     }
 
-    void exit() {
-        Set<BufferAllocator> open = origins.openRoots();
-        open.addAll(roots.all());
-        publish(open, "at exit");
-        if (!found && directory != null) {
+    private static void exit() {
+        List<Leaks> all;
+        synchronized (RUNNING) {
+            all = List.copyOf(RUNNING);
+        }
+        Findings.search();
+        for (Leaks leaks : all) {
+            Set<BufferAllocator> open = leaks.origins.openRoots();
+            open.addAll(leaks.roots.all());
+            if (leaks.hasLeaked(open, "at exit")) {
+                System.err.print("quiver: " + leaks.publish(open, "at exit"));
+            }
+            leaks.end();
+        }
+        if (!anyFound && all.stream().anyMatch(leaks -> leaks.directory != null)) {
             Output.say("no leaks: every buffer was closed.");
         }
     }
@@ -107,24 +153,39 @@ final class Leaks {
 
     private record Share(String name, long bytes) {}
 
-    /** Prints the largest stacks and saves them all, if anything is open. */
-    private void publish(Collection<BufferAllocator> allocators, String when) {
-        if (openBytes(allocators) == 0
-                && (directory == null || origins.printChildren(allocators).isEmpty())) {
-            return;
+    /** Whether there is anything to report. Only open bytes fail a run, and not an empty child that was left open. */
+    private boolean hasLeaked(Collection<BufferAllocator> allocators, String when) {
+        boolean open = openBytes(allocators) > 0;
+        if (open && !told && Verdict.isWanted()) {
+            told = true;
+            Verdict.FAILED.tell("leak: " + text(allocators, when).apply(1));
         }
-        found = true;
+        boolean leaked =
+                open || (directory != null && !origins.printChildren(allocators).isEmpty());
+        if (leaked) {
+            anyFound = true;
+        }
+        return leaked;
+    }
+
+    /** Saves all the stacks, and returns the largest to print. */
+    private String publish(Collection<BufferAllocator> allocators, String when) {
         IntFunction<String> text = text(allocators, when);
-        System.err.print("quiver: leak: " + text.apply(LeakReport.PRINTED_STACKS));
-        if (directory != null) {
-            try {
-                Path file = Output.createFile(directory, "-leaks.txt");
-                Files.writeString(file, text.apply(Integer.MAX_VALUE));
-                Output.say("the leak report is in " + file.toAbsolutePath());
-            } catch (IOException e) {
-                Output.say("the leak report was not saved (" + e + "). Point quiver.trace.dir at another folder.");
-            }
+        String report = "leak: " + text.apply(LeakReport.PRINTED_STACKS);
+        if (directory == null) {
+            return report;
         }
+        String saved;
+        try {
+            // Unlike writeString, this replaces half a surrogate pair in a thread's name.
+            Path file = Files.write(
+                    Output.createFile(directory, "-leaks.txt"),
+                    text.apply(Integer.MAX_VALUE).getBytes(UTF_8));
+            saved = "the leak report is in " + file.toAbsolutePath();
+        } catch (IOException e) {
+            saved = "the leak report was not saved (" + e + "). Point quiver.trace.dir at another folder.";
+        }
+        return report + "quiver: " + Words.printable(saved) + "\n";
     }
 
     private LeakReport under(Collection<BufferAllocator> allocators) {

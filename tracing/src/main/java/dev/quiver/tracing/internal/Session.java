@@ -5,6 +5,7 @@ import dev.quiver.internal.ArrowFigures;
 import dev.quiver.internal.TraceSettings;
 import dev.quiver.internal.TraceSettings.Mode;
 import dev.quiver.internal.Tracer;
+import dev.quiver.internal.os.AtExit;
 import dev.quiver.spi.Pool;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -132,7 +133,15 @@ public final class Session implements Tracer {
     }
 
     @Override
-    public synchronized void close() {
+    public void close() {
+        if (leaks != null) {
+            leaks.end();
+        }
+        end();
+    }
+
+    /** All but the leak check, which at exit waits for the program's own hooks. */
+    private synchronized void end() {
         if (!OPEN.remove(this)) {
             return;
         }
@@ -193,17 +202,11 @@ public final class Session implements Tracer {
         if (modes.contains(Mode.JFR)) {
             withdrawals.add(PoolEvents.register(this));
         }
-        AtExit atExit = new AtExit(this::exit);
-        withdrawals.add(atExit::cancel);
         OPEN.add(this);
-        atExit.register();
-    }
-
-    private void exit() {
+        withdrawals.add(AtExit.register(this::end));
         if (leaks != null) {
-            leaks.exit();
+            leaks.begin();
         }
-        close();
     }
 
     private Watcher.@Nullable Watch noteRoot(BufferAllocator allocator, long bytes) {

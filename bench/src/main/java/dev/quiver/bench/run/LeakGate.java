@@ -1,0 +1,93 @@
+package dev.quiver.bench.run;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.quiver.bench.measure.Cleanup;
+import dev.quiver.bench.measure.Progress;
+import dev.quiver.internal.Verdict;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
+
+/** Reads the {@link Verdict}s that a command's JVMs leave in a folder, and says what they found. */
+final class LeakGate implements AutoCloseable {
+    /** A JVM that the command leaves behind, as PySpark does, ends within this time. One that does not is a daemon. */
+    private static final long LINGER_SECONDS = 5;
+
+    private final Path folder = Files.createTempDirectory(Cleanup.parent(), "quiver-");
+
+    LeakGate() throws IOException {}
+
+    /** The flag that each JVM is to get. */
+    String flag() {
+        return "-D" + Verdict.PROPERTY + "=" + folder;
+    }
+
+    /** 1 if any JVM failed its check, or the verdicts cannot be read; otherwise the command's own status. */
+    int judge(int status) {
+        try (LeakGate closing = this) {
+            List<Path> files = closing.files();
+            if (files.isEmpty()) {
+                Progress.say(
+                        "quiver: no JVM of the command made an Arrow allocator, so nothing was checked for leaks.");
+            }
+            long deadlineNanos = System.nanoTime() + TimeUnit.SECONDS.toNanos(LINGER_SECONDS);
+            boolean failed = false;
+            for (Path file : files) {
+                failed |= hasFailed(file, deadlineNanos);
+            }
+            return failed ? 1 : status;
+        } catch (IOException e) {
+            Progress.say("quiver: the leak checks cannot be read (" + e + ").");
+            return 1;
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (Files.exists(folder)) {
+            PathUtils.deleteDirectory(folder);
+        }
+    }
+
+    private List<Path> files() throws IOException {
+        try (Stream<Path> files = Files.list(folder)) {
+            return files.sorted().toList();
+        }
+    }
+
+    private static boolean hasFailed(Path file, long deadlineNanos) throws IOException {
+        String name = "quiver: process " + file.getFileName();
+        Optional<ProcessHandle> process =
+                ProcessHandle.of(Long.parseLong(file.getFileName().toString()));
+        process.ifPresent(running -> running.onExit()
+                .completeOnTimeout(running, deadlineNanos - System.nanoTime(), TimeUnit.NANOSECONDS)
+                .join());
+        List<String> lines = new String(Files.readAllBytes(file), UTF_8).lines().toList();
+        if (told(lines, Verdict.BEGUN).size() > told(lines, Verdict.ENDED).size()) {
+            Progress.say(name
+                    + (process.filter(ProcessHandle::isAlive).isPresent()
+                            ? " is still running"
+                            : " was killed or halted")
+                    + ", so what it had open at its end was not checked.");
+        }
+        List<String> failures = told(lines, Verdict.FAILED);
+        for (String report : failures) {
+            List.of((name + " fails --fail-on-leak. " + report).split("\t", -1)).forEach(Progress::say);
+        }
+        return !failures.isEmpty();
+    }
+
+    private static List<String> told(List<String> lines, Verdict verdict) {
+        String start = verdict + "\t";
+        return lines.stream()
+                .filter(line -> line.startsWith(start))
+                .map(line -> line.substring(start.length()))
+                .toList();
+    }
+}
