@@ -21,6 +21,7 @@
     <module>testkit</module>
     <module>pools</module>
     <module>allocators</module>
+    <module>patch</module>
     <module>tracing</module>
     <module>flight</module>
     <module>agent</module>
@@ -90,6 +91,11 @@
       <dependency>
         <groupId>dev.quiver</groupId>
         <artifactId>quiver-testkit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.quiver</groupId>
+        <artifactId>quiver-patch</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -41,9 +41,8 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
-      <groupId>org.ow2.asm</groupId>
-      <artifactId>asm-commons</artifactId>
-      <version>${asm.version}</version>
+      <groupId>dev.quiver</groupId>
+      <artifactId>quiver-patch</artifactId>
       <optional>true</optional>
     </dependency>
     <dependency>
@@ -138,10 +137,17 @@
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <artifactSet>
                 <includes>
+                  <include>dev.quiver:quiver-patch</include>
                   <include>org.ow2.asm:*</include>
                 </includes>
               </artifactSet>
               <filters>
+                <filter>
+                  <artifact>dev.quiver:quiver-patch</artifact>
+                  <includes>
+                    <include>dev/**</include>
+                  </includes>
+                </filter>
                 <filter>
                   <artifact>org.ow2.asm:*</artifact>
                   <includes>

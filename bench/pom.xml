@@ -113,6 +113,12 @@
       <version>0.17</version>
     </dependency>
     <dependency>
+      <groupId>tools.profiler</groupId>
+      <artifactId>async-profiler</artifactId>
+      <version>4.6</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>org.rocksdb</groupId>
       <artifactId>rocksdbjni</artifactId>
       <version>11.8.1</version>

@@ -21,6 +21,16 @@
       <groupId>dev.quiver</groupId>
       <artifactId>quiver-core</artifactId>
     </dependency>
+    <!-- With these two, LeakCheck sees allocators that were made before it started. Nothing else loads them. -->
+    <dependency>
+      <groupId>dev.quiver</groupId>
+      <artifactId>quiver-patch</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>net.bytebuddy</groupId>
+      <artifactId>byte-buddy-agent</artifactId>
+      <version>1.18.17</version>
+    </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter-api</artifactId>

@@ -19,7 +19,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.WeakHashMap;
-import java.util.function.UnaryOperator;
 import org.apache.arrow.memory.AllocationListener;
 import org.apache.arrow.memory.AllocationManager;
 import org.apache.arrow.memory.BufferAllocator;
@@ -34,11 +33,11 @@ public final class Engine implements AutoCloseable {
 
     private static volatile boolean anyTraces;
     private static volatile @Nullable Engine global;
-    private static volatile @Nullable UnaryOperator<AllocationManager.Factory> decorator;
 
     private final String name;
     private final Settings settings;
     private final @Nullable ListedPool pool;
+    private final Limits limits;
     private final @Nullable Tracer tracer;
     private final AllocationManager.Factory factory;
 
@@ -55,14 +54,13 @@ public final class Engine implements AutoCloseable {
         PoolProvider provider = Allocators.provider(name);
         settings.reportUnused(name);
         pool = provider == null ? null : openPool(provider, settings, standsIn);
+        limits = new Limits(settings.limitBytes(), pool);
         try {
             AllocationManager.Factory plain = pool == null
                     ? ArrowInternals.stockFactory(name)
                     : PoolManager.factory(FillingPool.around(pool, settings.fill()), standsIn, settings.growsInPlace());
-            tracer = tracing == null ? null : tracing.open(settings.trace(), name, pool);
-            AllocationManager.Factory traced = tracer == null ? plain : tracer.decorate(plain);
-            UnaryOperator<AllocationManager.Factory> outer = decorator;
-            factory = outer == null ? traced : outer.apply(traced);
+            tracer = tracing == null ? null : tracing.open(settings.trace(), name, pool, limits);
+            factory = tracer == null ? plain : tracer.decorate(plain);
         } catch (RuntimeException | Error e) {
             if (pool != null) {
                 pool.close();
@@ -102,11 +100,6 @@ public final class Engine implements AutoCloseable {
 
     static boolean anyTraces() {
         return anyTraces;
-    }
-
-    /** Decorates the factory of every later engine, so that the JUnit extension sees the allocators of a test. */
-    public static void decorateAll(UnaryOperator<AllocationManager.Factory> outer) {
-        decorator = outer;
     }
 
     /** The allocator in force, also where Arrow chose it. */
@@ -169,6 +162,10 @@ public final class Engine implements AutoCloseable {
     @Nullable
     Tracer tracer() {
         return tracer;
+    }
+
+    Limits limits() {
+        return limits;
     }
 
     /** False under Arrow's own managers. */

@@ -6,6 +6,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
@@ -26,7 +28,8 @@ public record Stack(List<StackTraceElement> frames, String arrowPackage) {
     private static final String QUIVER = "dev.quiver.";
 
     private static final List<String> LIBRARIES = Stream.concat(
-                    Stream.of("java.", "jdk.", "sun."),
+                    // In two parts, which a relocation leaves alone: the JDBC driver lies there, around its own Arrow.
+                    Stream.of("java.", "jdk.", "sun.", "org.apache.".concat("arrow.driver.")),
                     Stream.of(
                                     "Quiver",
                                     "agent.",
@@ -45,7 +48,14 @@ public record Stack(List<StackTraceElement> frames, String arrowPackage) {
     /** Enough of the user's frames to tell callers apart; a framework adds a hundred more. */
     private static final int PRINTED_USER_FRAMES = 16;
 
-    private static final StackWalker WALKER = StackWalker.getInstance();
+    /** The start of a class's name that one project shares. */
+    private static final Pattern PROJECT =
+            Pattern.compile("((org\\.apache|com\\.(google|sun)|(com|io)\\.github|\\w+)\\.)?\\w+\\.");
+
+    /** Deeper than libraries call within themselves. */
+    private static final int MOST_CALLERS = 64;
+
+    private static final StackWalker WALKER = StackWalker.getInstance(StackWalker.Option.SHOW_REFLECT_FRAMES);
 
     public static Stack of(Throwable origin) {
         return of(List.of(origin.getStackTrace()), ARROW_PACKAGE);
@@ -64,11 +74,12 @@ public record Stack(List<StackTraceElement> frames, String arrowPackage) {
         return new Stack(all.subList(first == all.size() ? 0 : first, all.size()), arrowPackage);
     }
 
-    /** This thread's frames as far as the user's innermost, so that all calls from one line are equal. */
+    /** This thread's frames as far as the user's innermost, and its {@link #caller}, so that all calls from one line are equal. */
     public static Stack toSite() {
         return WALKER.walk(stream -> {
             List<StackTraceElement> frames = new ArrayList<>();
-            for (Iterator<StackWalker.StackFrame> each = stream.iterator(); each.hasNext(); ) {
+            Iterator<StackWalker.StackFrame> each = stream.iterator();
+            while (each.hasNext()) {
                 StackWalker.StackFrame frame = each.next();
                 if (!frames.isEmpty()
                         || !frame.getClassName().startsWith(QUIVER)
@@ -76,6 +87,8 @@ public record Stack(List<StackTraceElement> frames, String arrowPackage) {
                     frames.add(frame.toStackTraceElement());
                 }
                 if (!isLibrary(frame.getClassName(), ARROW_PACKAGE)) {
+                    firstOutside(frame.getClassName(), each, StackWalker.StackFrame::getClassName, ARROW_PACKAGE)
+                            .ifPresent(caller -> frames.add(caller.toStackTraceElement()));
                     break;
                 }
             }
@@ -83,9 +96,28 @@ public record Stack(List<StackTraceElement> frames, String arrowPackage) {
         });
     }
 
+    /** From the line that called the library whose native method is innermost. */
+    public static Stack ofNative(List<StackTraceElement> all) {
+        Stack whole = new Stack(all, ARROW_PACKAGE);
+        boolean inLibrary = whole.hasUserFrame() && whole.siteIndex() == 0;
+        return new Stack(
+                all.subList(inLibrary ? whole.callerFrame().map(all::indexOf).orElse(0) : 0, all.size()),
+                ARROW_PACKAGE);
+    }
+
     /** The user's innermost frame. */
     public String site() {
         return frames.isEmpty() ? "an unknown place" : name(frames.get(siteIndex()));
+    }
+
+    /** The nearest frame beyond the site that is of another project. If the site is a library's, that is the user's line. */
+    public Optional<String> caller() {
+        return callerFrame().map(Stack::name);
+    }
+
+    /** The site, and its caller if it has one. */
+    public String siteAndCaller() {
+        return site() + caller().map(caller -> " (called from " + caller + ")").orElse("");
     }
 
     /** The user's innermost frame and, if it did not ask the allocator itself, the method that did. */
@@ -113,11 +145,11 @@ public record Stack(List<StackTraceElement> frames, String arrowPackage) {
         return hasUserFrame() && libraryFrames().allMatch(this::isAllocator);
     }
 
-    /** Whether a vector is growing. */
-    public boolean reallocates() {
+    /** Whether the user's line came to allocate through a method whose name, in lower case, starts so. */
+    public boolean passes(String method) {
         return libraryFrames()
                 .anyMatch(
-                        frame -> frame.getMethodName().toLowerCase(Locale.ROOT).startsWith("realloc"));
+                        frame -> frame.getMethodName().toLowerCase(Locale.ROOT).startsWith(method));
     }
 
     /** For memory that no allocator made: {@code mapped} or {@code imported}. */
@@ -149,6 +181,9 @@ public record Stack(List<StackTraceElement> frames, String arrowPackage) {
         user.stream().limit(PRINTED_USER_FRAMES).forEach(frame -> text.append("    at " + name(frame) + "\n"));
         if (user.size() > PRINTED_USER_FRAMES) {
             text.append("    ... " + (user.size() - PRINTED_USER_FRAMES) + " more\n");
+            callerFrame()
+                    .filter(caller -> user.indexOf(caller) >= PRINTED_USER_FRAMES)
+                    .ifPresent(caller -> text.append("    among them " + name(caller) + "\n"));
         }
         libraryFrames().forEach(frame -> text.append("    via " + name(frame) + "\n"));
         return text.toString();
@@ -165,6 +200,33 @@ public record Stack(List<StackTraceElement> frames, String arrowPackage) {
         }
         foreignKind().ifPresent(kind -> line.add("[" + kind + "]"));
         return Words.printable(line.toString());
+    }
+
+    private Optional<StackTraceElement> callerFrame() {
+        return hasUserFrame()
+                ? firstOutside(
+                        frames.get(siteIndex()).getClassName(),
+                        userFrames().iterator(),
+                        StackTraceElement::getClassName,
+                        arrowPackage)
+                : Optional.empty();
+    }
+
+    /** What calls through reflection is a framework, and no user. */
+    private static <F> Optional<F> firstOutside(
+            String siteClass, Iterator<F> outer, Function<F, String> className, String arrowPackage) {
+        Matcher project = PROJECT.matcher(siteClass);
+        for (int depth = project.lookingAt() ? 0 : MOST_CALLERS; depth < MOST_CALLERS && outer.hasNext(); depth++) {
+            F frame = outer.next();
+            String name = className.apply(frame);
+            if (name.contains(".reflect.")) {
+                break;
+            }
+            if (!name.startsWith(project.group()) && !isLibrary(name, arrowPackage)) {
+                return Optional.of(frame);
+            }
+        }
+        return Optional.empty();
     }
 
     private Stream<StackTraceElement> libraryFrames() {

@@ -11,7 +11,7 @@ public interface Tracer extends AutoCloseable {
     /** Found through {@code ServiceLoader}, and only when {@code quiver.trace} is set. */
     interface Provider {
         /** {@code pool} is null under Arrow's own managers. */
-        Tracer open(TraceSettings settings, String allocator, @Nullable Pool pool);
+        Tracer open(TraceSettings settings, String allocator, @Nullable Pool pool, Limits limits);
     }
 
     /** Stands before the program's own. */

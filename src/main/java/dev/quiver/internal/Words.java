@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 
 /** How reports on memory word what they print. */
 public final class Words {
-    private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
+    private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}\\p{Cs}]");
 
     private Words() {}
 

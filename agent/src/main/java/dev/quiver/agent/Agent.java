@@ -6,6 +6,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The entry point. It loads no Arrow class, because the program may have none, or have it in a child loader. */
 public final class Agent {
+    /** {@code LeakCheck} reads this, and so needs no second agent. */
+    static volatile @Nullable Instrumentation given;
+
     private static @Nullable Consumer<String> options;
 
     private Agent() {}
@@ -15,6 +18,7 @@ public final class Agent {
     public static void premain(@Nullable String option, Instrumentation instrumentation)
             throws ReflectiveOperationException {
         if (options == null) {
+            given = instrumentation;
             Console.keepStandardError();
             options = (Consumer<String>) PayloadLoader.SHARED
                     .loadClass("dev.quiver.agent.jvm.Running")

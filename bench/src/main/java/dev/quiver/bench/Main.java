@@ -3,6 +3,7 @@ package dev.quiver.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.quiver.SettingsException;
+import dev.quiver.bench.advise.AdviseCommand;
 import dev.quiver.bench.attach.AttachCommand;
 import dev.quiver.bench.compare.CompareCommand;
 import dev.quiver.bench.compare.SweepCommand;
@@ -37,6 +38,7 @@ import picocli.CommandLine.ParameterException;
         description = "The allocator lab for Apache Arrow Java.",
         synopsisSubcommandLabel = "COMMAND",
         subcommands = {
+            AdviseCommand.class,
             CompareCommand.class,
             SweepCommand.class,
             InspectCommand.class,

@@ -73,7 +73,7 @@ public final class ArrowInternals {
         withoutDefaultLookup(() -> load("BaseAllocator"));
     }
 
-    /** For an allocator that is still being made, in an Arrow whose field the agent has made no longer final. */
+    /** A child that is made later inherits the change. */
     public static void changeListener(BufferAllocator allocator, UnaryOperator<AllocationListener> change) {
         Field listener = allocatorField("listener");
         try {
@@ -85,6 +85,10 @@ public final class ArrowInternals {
 
     public static AllocationManager.Factory factoryOf(BufferAllocator allocator) {
         return (AllocationManager.Factory) Members.read(allocatorField("allocationManagerFactory"), allocator);
+    }
+
+    public static boolean isClosed(BufferAllocator allocator) {
+        return (Boolean) Members.read(allocatorField("isClosed"), allocator);
     }
 
     /** The default factory that Arrow has looked up or been given; null while there is none. */
@@ -163,7 +167,7 @@ public final class ArrowInternals {
     }
 
     /** What {@code new RootAllocator()} would use. Throws as that would where Arrow finds no manager. */
-    public static synchronized AllocationManager.Factory defaultFactory() {
+    private static synchronized AllocationManager.Factory defaultFactory() {
         return (AllocationManager.Factory)
                 call(method(DefaultAllocationManagerOption.class, "getDefaultAllocationManagerFactory"), null);
     }

@@ -11,6 +11,7 @@ import dev.quiver.spi.PoolSettings;
 import java.lang.ref.Cleaner;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,7 @@ public final class ListedPool extends ForwardingPool implements Supplier<long[]>
     private static final Set<ListedPool> KEPT = ConcurrentHashMap.newKeySet();
 
     private final boolean sharesLimit;
+    private final LongAdder refusals = new LongAdder();
     private volatile boolean closed;
 
     private ListedPool(Pool pool, boolean sharesLimit) {
@@ -74,10 +76,19 @@ public final class ListedPool extends ForwardingPool implements Supplier<long[]>
 
     /** Here no pool's lock is held, so two that need each other's idle memory cannot deadlock. */
     private Block retry(long bytes, @Nullable Hint hint, PoolExhaustedException refusal) {
-        if (!sharesLimit || !ProcessPools.trimAllBut(this)) {
-            throw refusal;
+        try {
+            if (!sharesLimit || !ProcessPools.trimAllBut(this)) {
+                throw refusal;
+            }
+            return forward(bytes, hint);
+        } catch (PoolExhaustedException e) {
+            refusals.increment();
+            throw e;
         }
-        return forward(bytes, hint);
+    }
+
+    public long refusals() {
+        return refusals.sum();
     }
 
     /** The figures of the memory that the JVM does not count itself. */

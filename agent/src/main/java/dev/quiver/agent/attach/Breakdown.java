@@ -13,8 +13,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.ToLongFunction;
 
 /**
- * Says where the resident memory is. The kernel tells what is resident of the heap, of stacks and code, and of files.
- * Buffers lie among other anonymous memory, so they count as allocated, and what that overstates is a part of its own.
+ * Says where the resident memory is. The kernel tells what is resident of the heap, of stacks and code, of files and of {@code malloc}. Buffers lie in the last or among other anonymous memory, so they count as allocated, and what that overstates is a part of its own.
  */
 public final class Breakdown {
     static final String FOREIGN_MANAGER = ".ForeignAllocationManager";
@@ -24,47 +23,99 @@ public final class Breakdown {
 
     private static final long LOOK_PAUSE_NANOS = 3_000_000;
 
-    private Breakdown() {}
+    /** An owner that leaves more of its bytes untouched than this is not taken to lie in some kind of memory. */
+    private static final double LEAST_RESIDENT_SHARE = 0.9;
+
+    final ThreadBuffers threadBuffers;
+
+    // The slow step comes first, so that the counts below are of one moment.
+    private final Mappings mappings = new Mappings();
+    private final List<Managers.Pool> pools;
+    private final long countedBytes;
+    private final long foreignBytes;
+    private final long cppBytes;
+    private final long directBytes;
+    private final long metaspaceBytes = metaspaceBytes();
+
+    /** @param seenForeignBytes imported bytes that are known of, for managers whose own bytes cannot be told apart */
+    Breakdown(Peek peek, Collection<Object> roots, long seenForeignBytes) throws IOException {
+        Managers managers = new Managers(peek, roots);
+        threadBuffers = new ThreadBuffers(peek);
+        foreignBytes = managers.others().isEmpty() ? importedBytes(peek, roots, managers) : seenForeignBytes;
+        pools = managers.pools();
+        countedBytes = countedBytes(peek, roots);
+        cppBytes = managers.cppBytes();
+        directBytes = Math.max(
+                0,
+                managers.nettysOwnBytes()
+                        + sum(
+                                ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class),
+                                pool -> pool.getName().equals("direct") ? pool.getMemoryUsed() : 0)
+                        - threadBuffers.countedBytes
+                        - sum(pools, pool -> pool.isInDirectBuffers() ? pool.heldBytes() : 0));
+    }
 
     /** For {@link Attach}. */
     public static Map<String, Long> of(Instrumentation instrumentation, List<Object> roots)
             throws IOException, ReflectiveOperationException {
-        return Files.isReadable(Mappings.FILE) ? of(new Peek(instrumentation), roots, 0) : Map.of();
+        return Files.isReadable(Mappings.FILE) ? new Breakdown(new Peek(instrumentation), roots, 0).parts(0) : Map.of();
     }
 
     /**
      * The whole first, then parts that add up to it.
      *
-     * @param seenForeignBytes imported bytes that are known of, for managers whose own bytes cannot be told apart
+     * @param missedBytes those of roots that were found only later
      */
-    static Map<String, Long> of(Peek peek, Collection<Object> roots, long seenForeignBytes) throws IOException {
-        // The slow step comes first, so that the counts below are of one moment.
-        Mappings mappings = new Mappings();
-        Managers managers = new Managers(peek, roots);
-        long importedBytes = managers.others().isEmpty() ? importedBytes(peek, roots, managers) : seenForeignBytes;
-        List<Managers.Pool> pools = managers.pools();
+    Map<String, Long> parts(long missedBytes) {
         long pooledBytes = sum(pools, Managers.Pool::liveBytes);
-        long directBytes = managers.nettysOwnBytes()
-                + sum(
-                        ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class),
-                        pool -> pool.getName().equals("direct") ? pool.getMemoryUsed() : 0)
+        long liveBytes = Math.max(pooledBytes, countedBytes + missedBytes - foreignBytes);
+        // Arrow also counts what it has from these two.
+        long importedBytes = Math.max(0, foreignBytes - cppBytes - mappings.fileAddressBytes);
+        long mallocBytes = mappings.mallocUsedBytes
+                - directBytes
+                - threadBuffers.bytes
+                - (liveBytes - pooledBytes)
                 - sum(pools, pool -> pool.isInDirectBuffers() ? pool.heldBytes() : 0);
-        Map<String, Long> parts = new LinkedHashMap<>();
-        parts.put("Java heap", mappings.heapBytes);
-        parts.put("rest of the JVM", mappings.jvmBytes + metaspaceBytes());
-        parts.put("Arrow's live bytes", Math.max(pooledBytes, countedBytes(peek, roots) - importedBytes));
-        parts.put("pool's idle bytes", Math.max(0, sum(pools, Managers.Pool::heldBytes) - pooledBytes));
-        parts.put("imported memory", importedBytes);
-        parts.put("Netty's and direct buffers", Math.max(0, directBytes));
-        parts.put("mapped files", mappings.fileBytes);
-        long leftBytes = mappings.residentBytes - sum(parts.values(), Long::longValue);
-        parts.put("unexplained", Math.max(0, leftBytes));
-        if (leftBytes < 0) {
-            parts.put("allocated but not resident", leftBytes);
+        long otherBytes = mappings.residentBytes
+                - mappings.heapBytes
+                - mappings.jvmBytes
+                - metaspaceBytes
+                - mappings.fileBytes
+                - mappings.mallocUsedBytes
+                - mappings.mallocFreeBytes;
+        for (long bytes :
+                List.of(sum(pools, pool -> pool.isInDirectBuffers() ? 0 : pool.heldBytes()), cppBytes, importedBytes)) {
+            // Each takes its memory from malloc or maps it itself, and does not say which.
+            if (!holds(otherBytes, bytes) && holds(mallocBytes, bytes)) {
+                mallocBytes -= bytes;
+            } else {
+                otherBytes -= bytes;
+            }
         }
-        Map<String, Long> all = new LinkedHashMap<>(Map.of("resident", mappings.residentBytes));
-        all.putAll(parts);
-        return all;
+        Map<String, Long> parts = new LinkedHashMap<>();
+        parts.put("resident", mappings.residentBytes);
+        parts.put("Java heap", mappings.heapBytes);
+        parts.put("rest of the JVM", mappings.jvmBytes + metaspaceBytes);
+        parts.put("Arrow's live bytes", liveBytes);
+        parts.put("pool's idle bytes", sum(pools, Managers.Pool::heldBytes) - pooledBytes);
+        parts.put("imported memory", importedBytes);
+        parts.put("Arrow C++'s pool", cppBytes);
+        parts.put("Netty's and direct buffers", directBytes);
+        parts.put("JDK's per-thread buffers", threadBuffers.bytes);
+        parts.put("mapped files", mappings.fileBytes);
+        parts.put("malloc memory in use", mallocBytes);
+        parts.put("malloc memory that is free", mappings.mallocFreeBytes);
+        parts.put("unexplained", otherBytes);
+        long overBytes = sum(parts.values(), bytes -> Math.min(0, bytes));
+        parts.replaceAll((part, bytes) -> Math.max(0, bytes));
+        if (overBytes < 0) {
+            parts.put("allocated but not resident", overBytes);
+        }
+        return parts;
+    }
+
+    private static boolean holds(long residentBytes, long bytes) {
+        return (double) residentBytes >= LEAST_RESIDENT_SHARE * (double) bytes;
     }
 
     /** What Arrow counts and no pool gave it. */

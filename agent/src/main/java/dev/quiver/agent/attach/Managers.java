@@ -83,6 +83,23 @@ final class Managers {
         return bytes;
     }
 
+    /** What Arrow C++ has handed out, for arrow-dataset. Its library is not loaded for this. */
+    long cppBytes() {
+        long bytes = 0;
+        for (Class<?> wrapper : peek.classes(".dataset.jni.JniWrapper")) {
+            try {
+                if (peek.staticField(wrapper, "INSTANCE") != null) {
+                    Class<?> pool = Class.forName(
+                            wrapper.getPackageName() + ".NativeMemoryPool", true, wrapper.getClassLoader());
+                    bytes += peek.number(pool.getMethod("getDefault").invoke(null), "getBytesAllocated");
+                }
+            } catch (ReflectiveOperationException e) {
+                // Its library has failed to load.
+            }
+        }
+        return bytes;
+    }
+
     /** Newer releases also count the buffers that the JVM makes for them. */
     private boolean bypassesJvm(Class<?> platform) {
         try {

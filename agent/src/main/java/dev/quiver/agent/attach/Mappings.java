@@ -3,10 +3,13 @@ package dev.quiver.agent.attach;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.BufferedReader;
+import java.io.FileNotFoundException;
+import java.io.FileReader;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.regex.Pattern;
 import javax.management.JMException;
@@ -16,7 +19,9 @@ import javax.management.ObjectName;
 final class Mappings {
     static final Path FILE = Path.of("/proc/self/smaps");
 
-    private static final Pattern ADDRESS = Pattern.compile("0x(\\p{XDigit}{1,16})");
+    /** The heap's ranges are in brackets. Shenandoah also prints the addresses of its tables. */
+    private static final Pattern HEAP_ADDRESS = Pattern.compile("(?<=\\[|, ?)0x(\\p{XDigit}{1,16})");
+
     private static final Pattern CODE = Pattern.compile(".*(\\.so(\\.\\d+)*|\\.jsa|/hsperfdata_.*)( \\(deleted\\))?");
 
     /** A thread's stack lies above its guard pages, which are never more than this. */
@@ -30,50 +35,122 @@ final class Mappings {
 
     long fileBytes;
 
-    Mappings() throws IOException {
-        LongSummaryStatistics heap = heapAddresses();
-        String home = System.getProperty("java.home") + "/";
-        long guardEnd = -1;
-        Owner owner = Owner.UNKNOWN;
-        try (BufferedReader smaps = Files.newBufferedReader(FILE, ISO_8859_1)) {
-            for (String line; (line = smaps.readLine()) != null; ) {
-                if (line.startsWith("Rss:") || line.startsWith("Private_Hugetlb:")) {
-                    add(owner, Long.parseLong(line.replaceAll("\\D", "")) << 10);
-                } else if (!Character.isUpperCase(line.charAt(0))) {
-                    String[] words = line.split("\\s+", 6);
-                    int dash = words[0].indexOf('-');
-                    long start = Long.parseUnsignedLong(words[0], 0, dash, 16);
-                    long end = Long.parseUnsignedLong(words[0], dash + 1, words[0].length(), 16);
-                    String path = words.length > 5 ? words[5] : "";
-                    if ((start < heap.getMax() && end > heap.getMin()) || path.contains("java_heap")) {
-                        owner = Owner.HEAP;
-                    } else if (words[1].contains("x")
-                            || path.startsWith(home)
-                            || CODE.matcher(path).matches()) {
-                        owner = Owner.JVM;
-                    } else if (path.startsWith("/") && !path.startsWith("/anon_hugepage")) {
-                        owner = Owner.FILE;
-                    } else {
-                        owner = start == guardEnd || path.equals("[stack]") ? Owner.JVM : Owner.UNKNOWN;
-                    }
-                    guardEnd = words[1].startsWith("---") && end - start <= LARGEST_GUARD_BYTES ? end : -1;
-                }
-            }
-        }
-    }
+    /** The size of those files' mappings, resident or not. */
+    long fileAddressBytes;
+
+    long mallocUsedBytes;
+    long mallocFreeBytes;
+
+    private int pageBytes = Integer.MAX_VALUE;
 
     private enum Owner {
         HEAP,
         JVM,
         FILE,
+        STACK,
         UNKNOWN
     }
 
-    private void add(Owner owner, long bytes) {
-        residentBytes += bytes;
-        heapBytes += owner == Owner.HEAP ? bytes : 0;
-        jvmBytes += owner == Owner.JVM ? bytes : 0;
-        fileBytes += owner == Owner.FILE ? bytes : 0;
+    private static final class Mapping {
+        long start;
+        long end;
+        Owner owner = Owner.UNKNOWN;
+        long residentBytes;
+        boolean isMainArena;
+        boolean isWritable;
+        boolean reserved;
+    }
+
+    Mappings() throws IOException {
+        List<Mapping> anonymous = read();
+        try (OwnMemory memory = new OwnMemory(pageBytes)) {
+            Malloc malloc = new Malloc(memory);
+            for (Mapping mapping : anonymous) {
+                long bytes = mapping.isMainArena
+                        ? malloc.addHeap(mapping.start, mapping.end)
+                        : malloc.add(mapping.start, mapping.end, mapping.reserved);
+                // The kernel may have joined a stack's mapping with a chunk's.
+                jvmBytes -= mapping.owner == Owner.STACK ? Math.min(bytes, mapping.residentBytes) : 0;
+                residentBytes += Math.max(0, bytes - mapping.residentBytes);
+            }
+            mallocUsedBytes = malloc.usedBytes;
+            mallocFreeBytes = malloc.freeBytes;
+        } catch (FileNotFoundException e) {
+            // A process with capabilities may not read itself so. Its malloc memory stays unexplained.
+        }
+    }
+
+    /** Returns the mappings that may be {@code malloc}'s. */
+    private List<Mapping> read() throws IOException {
+        LongSummaryStatistics heap = heapAddresses();
+        List<Mapping> anonymous = new ArrayList<>();
+        long guardEnd = -1;
+        Mapping mapping = new Mapping();
+        try (BufferedReader smaps = new BufferedReader(new FileReader(FILE.toFile(), ISO_8859_1))) {
+            for (String line; (line = smaps.readLine()) != null; ) {
+                if (line.startsWith("Rss:") || line.startsWith("Private_Hugetlb:")) {
+                    mapping.residentBytes += bytes(line);
+                } else if (line.startsWith("KernelPageSize:")) {
+                    pageBytes = (int) Math.min(pageBytes, bytes(line));
+                } else if (line.startsWith("VmFlags:")) {
+                    mapping.reserved = !line.contains(" nr");
+                    add(mapping);
+                    if (mapping.isWritable
+                            && mapping.residentBytes > 0
+                            && (mapping.owner == Owner.STACK || mapping.owner == Owner.UNKNOWN)) {
+                        anonymous.add(mapping);
+                    }
+                } else if (!Character.isUpperCase(line.charAt(0))) {
+                    String[] words = line.split("\\s+", 6);
+                    mapping = parse(words, heap, guardEnd);
+                    guardEnd = words[1].startsWith("---") && mapping.end - mapping.start <= LARGEST_GUARD_BYTES
+                            ? mapping.end
+                            : -1;
+                }
+            }
+        }
+        return anonymous;
+    }
+
+    private static Mapping parse(String[] words, LongSummaryStatistics heap, long guardEnd) {
+        Mapping mapping = new Mapping();
+        int dash = words[0].indexOf('-');
+        mapping.start = Long.parseUnsignedLong(words[0], 0, dash, 16);
+        mapping.end = Long.parseUnsignedLong(words[0], dash + 1, words[0].length(), 16);
+        String path = words.length > 5 ? words[5] : "";
+        mapping.isMainArena = path.equals("[heap]");
+        mapping.isWritable = words[1].startsWith("rw");
+        if ((mapping.start < heap.getMax() && mapping.end > heap.getMin()) || path.contains("java_heap")) {
+            mapping.owner = Owner.HEAP;
+        } else if (words[1].contains("x")
+                || path.startsWith(System.getProperty("java.home") + "/")
+                || CODE.matcher(path).matches()) {
+            mapping.owner = Owner.JVM;
+        } else if (path.startsWith("/") && !path.startsWith("/anon_hugepage")) {
+            mapping.owner = Owner.FILE;
+        } else if (mapping.start == guardEnd || path.equals("[stack]")) {
+            mapping.owner = Owner.STACK;
+        }
+        return mapping;
+    }
+
+    private void add(Mapping mapping) {
+        residentBytes += mapping.residentBytes;
+        switch (mapping.owner) {
+            case HEAP -> heapBytes += mapping.residentBytes;
+            case JVM, STACK -> jvmBytes += mapping.residentBytes;
+            case FILE -> {
+                fileBytes += mapping.residentBytes;
+                fileAddressBytes += mapping.end - mapping.start;
+            }
+            case UNKNOWN -> {}
+        }
+    }
+
+    private static long bytes(String line) {
+        return Long.parseLong(line.substring(line.indexOf(':') + 1, line.length() - "kB".length())
+                        .strip())
+                << 10;
     }
 
     /** What {@code jcmd GC.heap_info} prints. ZGC gives none, and names its mappings instead. */
@@ -81,7 +158,8 @@ final class Mappings {
         try {
             Object info = ManagementFactory.getPlatformMBeanServer()
                     .invoke(new ObjectName("com.sun.management:type=DiagnosticCommand"), "gcHeapInfo", null, null);
-            return ADDRESS.matcher(info.toString())
+            return HEAP_ADDRESS
+                    .matcher(info.toString())
                     .results()
                     .mapToLong(address -> Long.parseUnsignedLong(address.group(1), 16))
                     .summaryStatistics();

@@ -4,6 +4,7 @@ import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.IdentityHashMap;
@@ -18,12 +19,17 @@ import org.jspecify.annotations.Nullable;
 final class RootSearch {
     private static final Duration LONGEST = Duration.ofMillis(600);
 
+    /** Until the first is found, which on a busy machine takes longer. */
+    private static final Duration LONGEST_FOR_ANY = Duration.ofSeconds(3);
+
     /** A few MiB of the program's heap, for as long as the search takes. */
     private static final int MOST_OBJECTS = 200_000;
 
     /** A large array is data, and one element is as good a lead as the next. */
     private static final int MOST_ELEMENTS = 512;
 
+    private final long startNanos = System.nanoTime();
+    private boolean late;
     private final Peek peek;
     private final List<Class<?>> allocatorTypes;
     private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -35,27 +41,37 @@ final class RootSearch {
         this.allocatorTypes = allocatorTypes;
     }
 
-    /** Any allocators, not only roots. */
-    static Set<Object> find(Peek peek, List<Class<?>> allocatorTypes) {
-        RootSearch search = new RootSearch(peek, allocatorTypes);
-        long startNanos = System.nanoTime();
+    /** @param allocators any, not only roots */
+    record Found(Set<Object> allocators, boolean isWhole) {}
+
+    static List<Thread> threads() {
         ThreadGroup top = Thread.currentThread().getThreadGroup();
         while (top.getParent() != null) {
             top = top.getParent();
         }
         Thread[] threads = new Thread[2 * top.activeCount()];
-        for (int index = top.enumerate(threads) - 1; index >= 0; index--) {
-            search.add(threads[index]);
-        }
+        return List.of(Arrays.copyOf(threads, top.enumerate(threads)));
+    }
+
+    static Found find(Peek peek, List<Class<?>> allocatorTypes) {
+        RootSearch search = new RootSearch(peek, allocatorTypes);
+        threads().forEach(search::add);
         for (Class<?> type : peek.classes("")) {
-            if (isProgram(type) && System.nanoTime() - startNanos < LONGEST.toNanos() / 2) {
+            if (isProgram(type) && search.hasTime(0.5)) {
                 peek.staticFields(type).forEach(search::add);
             }
         }
-        while (!search.queue.isEmpty() && System.nanoTime() - startNanos < LONGEST.toNanos()) {
+        while (!search.queue.isEmpty() && search.hasTime(1)) {
             search.visit(search.queue.removeFirst());
         }
-        return search.allocators;
+        return new Found(search.allocators, !search.late && search.seen.size() < MOST_OBJECTS);
+    }
+
+    private boolean hasTime(double share) {
+        Duration longest = allocators.isEmpty() ? LONGEST_FOR_ANY : LONGEST;
+        boolean hasTime = (double) (System.nanoTime() - startNanos) < share * (double) longest.toNanos();
+        late |= !hasTime;
+        return hasTime;
     }
 
     private static boolean isProgram(Class<?> type) {

@@ -19,6 +19,8 @@ final class Sites {
         double allocatedBytes;
         double earlyBytes;
         double liveBytes;
+        int liveSamples;
+        boolean estimated;
 
         Site(String arrowPackage) {
             this.arrowPackage = arrowPackage;
@@ -49,6 +51,7 @@ final class Sites {
             double bytes = sample.buffers() * (double) peek.number(manager, "getSize");
             site.buffers += sample.buffers();
             site.allocatedBytes += bytes;
+            site.estimated |= sample.buffers() > 1;
             open.add(new Open(manager, site, bytes, nowMillis));
         }
         if (open.size() >= pruningAt) {
@@ -69,17 +72,28 @@ final class Sites {
     List<Map<String, Object>> finish(long halfMillis) {
         prune();
         for (Open buffer : open) {
+            buffer.site.liveSamples++;
             buffer.site.liveBytes += buffer.bytes;
             buffer.site.earlyBytes += buffer.bornMillis < halfMillis ? buffer.bytes : 0;
         }
         List<Map<String, Object>> rows = new ArrayList<>();
         sites.forEach((frames, site) -> rows.add(Map.of(
-                "frames", frames,
-                "arrowPackage", site.arrowPackage,
-                "buffers", Math.round(site.buffers),
-                "allocatedBytes", Math.round(site.allocatedBytes),
-                "earlyBytes", Math.round(site.earlyBytes),
-                "liveBytes", Math.round(site.liveBytes))));
+                "frames",
+                frames,
+                "arrowPackage",
+                site.arrowPackage,
+                "liveSamples",
+                site.liveSamples,
+                "estimated",
+                site.estimated,
+                "buffers",
+                Math.round(site.buffers),
+                "allocatedBytes",
+                Math.round(site.allocatedBytes),
+                "earlyBytes",
+                Math.round(site.earlyBytes),
+                "liveBytes",
+                Math.round(site.liveBytes))));
         return rows;
     }
 

@@ -1,7 +1,10 @@
 package dev.quiver.agent.attach;
 
 import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
 
+import dev.quiver.agent.patch.Site;
+import dev.quiver.agent.patch.Watch;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.ObjectOutputStream;
@@ -12,11 +15,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Semaphore;
+import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One watch of this JVM. The command line and this speak through a private folder, so no port is opened: {@code millis}
@@ -42,6 +49,10 @@ public final class Visit {
 
     /** With the bytes that each had when it was found. */
     private final IdentityHashMap<Object, Long> roots = new IdentityHashMap<>();
+
+    private final Sampler sampler = new Sampler();
+    private final List<Watch> watches = new ArrayList<>();
+    private final List<Openings> openings = new ArrayList<>();
 
     private Visit(Instrumentation instrumentation, Path folder, FileChannel alive) throws ReflectiveOperationException {
         this.instrumentation = instrumentation;
@@ -82,65 +93,96 @@ public final class Visit {
             throw new Refusal("has no Arrow allocator: it does not use Arrow, or has not yet");
         }
         long millis = Long.parseLong(Files.readString(folder.resolve("millis")));
-        Sampler sampler = new Sampler();
         Sites sites = new Sites(peek);
-        List<Watch> watches = new ArrayList<>();
-        long watchedMillis;
-        RootSearch.find(peek, allocatorTypes).forEach(this::found);
+        RootSearch.Found found = RootSearch.find(peek, allocatorTypes);
+        found.allocators().forEach(this::found);
+        long foundBytes = firstBytes();
+        Breakdown before = new Breakdown(peek, roots.keySet(), 0);
+        Map<String, Object> result = new HashMap<>();
         try {
             for (Class<?> type : allocatorTypes) {
-                Watch watch = new Watch(instrumentation, type);
-                watches.add(watch);
-                if (!watch.start(sampler)) {
+                if (!patch(type, Map.of(Site.BUFFER_WATCHED, sampler, Site.FOREIGN_WATCHED, sampler))) {
                     throw new Refusal("has an Arrow in " + type.getPackageName() + " that is not one of 15 to 20");
                 }
             }
+            watchOpenings("reader", Site.READER_WATCHED, Site.READER_END_WATCHED);
+            watchOpenings("Flight stream", Site.STREAM_WATCHED, Site.STREAM_END_WATCHED);
             Files.createFile(folder.resolve("begun"));
-            watchedMillis = sample(sampler, sites, millis);
+            long watchedMillis = sample(sites, millis);
+            result.put("millis", watchedMillis);
+            result.put(
+                    "openings",
+                    openings.stream().flatMap(kind -> kind.rows().stream()).toList());
+            result.put("stacks", sites.finish(watchedMillis / 2));
         } finally {
             for (Watch watch : watches) {
                 watch.close();
             }
         }
-        return result(sampler, sites, watchedMillis);
+        result.put("searchIsWhole", found.isWhole());
+        result.put("memoryBefore", before.parts(firstBytes() - foundBytes));
+        addLastLook(result, sites);
+        return result;
     }
 
-    private long sample(Sampler sampler, Sites sites, long millis) throws IOException, InterruptedException {
+    private boolean patch(Class<?> type, Map<Site, BinaryOperator<@Nullable Object>> handlers) throws Exception {
+        Watch watch = new Watch(instrumentation, type, handlers);
+        watches.add(watch);
+        return watch.start();
+    }
+
+    private void watchOpenings(String kind, Site opening, Site closing) throws Exception {
+        for (Class<?> type : peek.classes("." + opening.className)) {
+            Openings open = new Openings(kind, type.getName().replace(opening.className, ""));
+            openings.add(open);
+            patch(type, Map.of(opening, open::opened, closing, open::closed));
+        }
+    }
+
+    private long sample(Sites sites, long millis) throws IOException, InterruptedException {
         long startNanos = System.nanoTime();
         long watchedMillis = 0;
         while (watchedMillis < millis && !Files.exists(folder.resolve("stop")) && !isAbandoned(alive)) {
             Thread.sleep(Math.min(TICK_MILLIS, millis - watchedMillis));
             sampler.tick();
+            openings.forEach(Openings::tick);
             sites.drain(sampler, watchedMillis, this::found);
             watchedMillis = (System.nanoTime() - startNanos) / 1_000_000;
         }
         return watchedMillis;
     }
 
-    private Map<String, Object> result(Sampler sampler, Sites sites, long watchedMillis)
-            throws IOException, ReflectiveOperationException {
-        sites.drain(sampler, watchedMillis, this::found);
-        List<Map<String, Object>> stacks = sites.finish(watchedMillis / 2);
-        long grownBytes = roots.entrySet().stream()
-                .mapToLong(root -> peek.number(root.getKey(), "getAllocatedMemory") - root.getValue())
-                .sum();
+    private void addLastLook(Map<String, Object> result, Sites sites) throws IOException, ReflectiveOperationException {
         // Classes have been loaded since.
         Peek now = new Peek(instrumentation);
-        Map<String, Long> memory = Breakdown.of(now, roots.keySet(), sites.foreignBytes());
+        Breakdown memory = new Breakdown(now, roots.keySet(), sites.foreignBytes());
+        List<Map<String, Object>> allocators = Tree.of(now, roots.keySet());
         Managers managers = new Managers(now, roots.keySet());
-        List<String> names = Stream.concat(
-                        managers.pools().stream().map(Managers.Pool::name), managers.others().stream())
-                .distinct()
-                .toList();
-        return Map.ofEntries(
-                Map.entry("millis", watchedMillis),
-                Map.entry("sampled", sampler.skipped()),
-                Map.entry("grownBytes", grownBytes),
-                Map.entry("stacks", stacks),
-                Map.entry("allocators", Tree.of(now, roots.keySet())),
-                Map.entry("memory", memory),
-                Map.entry("managers", names),
-                Map.entry("importsKnown", managers.others().isEmpty()));
+        long lastBytes = allocators.stream()
+                .filter(row -> Objects.equals(row.get("depth"), 0))
+                .mapToLong(row -> (Long) requireNonNull(row.get("bytes")))
+                .sum();
+        result.putAll(Map.of(
+                "sampled",
+                sampler.skipped(),
+                "grownBytes",
+                lastBytes - firstBytes(),
+                "allocators",
+                allocators,
+                "memory",
+                memory.parts(0),
+                "busyThreads",
+                memory.threadBuffers.busyThreads,
+                "managers",
+                Stream.concat(managers.pools().stream().map(Managers.Pool::name), managers.others().stream())
+                        .distinct()
+                        .toList(),
+                "importsKnown",
+                managers.others().isEmpty()));
+    }
+
+    private long firstBytes() {
+        return roots.values().stream().mapToLong(Long::longValue).sum();
     }
 
     private void found(Object allocator) {

@@ -12,6 +12,7 @@ import dev.quiver.internal.Engine;
 import dev.quiver.internal.ForeignMemory;
 import dev.quiver.internal.Settings;
 import dev.quiver.internal.arrow.ArrowInternals;
+import dev.quiver.tracing.internal.Openers;
 import dev.quiver.tracing.internal.References;
 import java.util.Map;
 import java.util.StringJoiner;
@@ -116,6 +117,11 @@ public final class EngineBridge implements Bridge {
             case RETAINING -> References.changing((BufferLedger) first, (Integer) second);
             case RELEASING -> References.changing((BufferLedger) first, -(Integer) second);
             case USE_REFUSED -> References.refusing((ArrowBuf) first);
+            case USE_UNCHECKED, COPY_UNCHECKED -> References.using((ArrowBuf) first);
+            case ALLOCATING -> References.allocating((BufferAllocator) first);
+            case READER_OPENED -> Openers.opened(first, Openers.Kind.READER, (BufferAllocator) second);
+            case STREAM_OPENED -> Openers.opened(first, Openers.Kind.STREAM, (BufferAllocator) second);
+            case READER_CLOSED, STREAM_CLOSED -> Openers.closed(first);
             default -> {
                 return VectorHandlers.handle(site, first, second);
             }

@@ -22,7 +22,8 @@ final class Outcomes {
 
     /** Ends the JVM if the program would otherwise run without the allocator, limit or tracer that was asked for. */
     void fail(Feature feature, String memory, String reason) {
-        if (!failed.add(feature + memory) || feature == Feature.IMPORTS || feature == Feature.SLOW_LZ4) {
+        if (!failed.add(feature + memory)
+                || Set.of(Feature.IMPORTS, Feature.SLOW_LZ4, Feature.OPENERS).contains(feature)) {
             return;
         }
         if (feature.isFastPath() || feature == Feature.GROWTH) {

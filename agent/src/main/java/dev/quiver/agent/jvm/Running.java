@@ -77,7 +77,8 @@ public final class Running implements Consumer<String> {
             case ALLOCATOR, IMPORTS -> true;
             case TRACING -> !settings().trace().modes().isEmpty();
             case GUARD -> settings().isGuard();
-            case ATTACH -> false;
+            case OPENERS -> settings().trace().modes().contains(TraceSettings.Mode.LEAKS);
+            case WATCH -> false;
             case GROWTH -> !namesManager() || settings().trace().modes().contains(TraceSettings.Mode.RECORD);
             case SLOW_LZ4 -> !wants(Feature.LZ4);
             case LZ4, STREAMS, FLIGHT -> settings().fastPaths().contains(feature.toString());

@@ -1,9 +1,8 @@
 package dev.quiver.bench.attach;
 
 import dev.quiver.bench.cli.OutputOptions;
-import dev.quiver.bench.measure.Progress;
-import dev.quiver.bench.report.BadInputException;
-import dev.quiver.internal.text.Units;
+import dev.quiver.bench.measure.Cleanup;
+import dev.quiver.bench.report.Report;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.Callable;
@@ -16,34 +15,46 @@ import picocli.CommandLine.Parameters;
 /** {@code quiver attach}. */
 @Command(name = "attach", description = "Show where the memory of a running JVM is, and which lines make it grow.")
 public final class AttachCommand implements Callable<Integer> {
-    /** Two ticks of the watch, so that it has a first half and a second. */
-    private static final Duration SHORTEST = Duration.ofMillis(200);
-
-    /** Each open sample takes some 50 bytes of the target's heap, and a leak can add some hundreds a second. */
-    private static final Duration LONGEST = Duration.ofMinutes(10);
 
     @Parameters(paramLabel = "PID", description = "A JVM of yours that uses Arrow, with or without Quiver.")
     private long pid;
 
-    @Option(names = "--for", paramLabel = "TIME", description = "How long to watch, up to 10m (default: 10s).")
-    private String time = "10s";
+    @Option(names = "--native", description = "Also name the lines whose malloc memory grows. It loads async-profiler.")
+    private boolean followsMalloc;
+
+    @Mixin
+    private WatchTime time;
 
     @Mixin
     private OutputOptions output;
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Duration watch = Units.parseTime("--for", time);
-        if (watch.compareTo(SHORTEST) < 0 || watch.compareTo(LONGEST) > 0) {
-            throw new BadInputException("--for is " + time + ", but must be from 200ms to 10m.");
-        }
-        if (ModuleLayer.boot().findModule("jdk.attach").isEmpty()) {
-            throw new BadInputException("attach needs a JDK, and this Java runtime lacks its module jdk.attach.");
-        }
+        Duration watch = time.get();
         Target target = new Target(pid);
-        Runnable begun =
-                () -> Progress.say("Watching process " + pid + " for " + time.strip() + ". Ctrl-C ends that early.");
-        output.emit(AttachReport.of(pid, Sighting.of(target, watch, begun)));
+        target.checkVersion();
+        HeapRoom.check(target);
+        output.emit(
+                followsMalloc
+                        ? withMalloc(target, watch)
+                        : new AttachReport(Sighting.of(target, watch, () -> time.announce(pid)), null).of(pid));
         return ExitCode.OK;
+    }
+
+    private Report withMalloc(Target target, Duration watch) throws IOException, InterruptedException {
+        Cleanup.expectResults();
+        try (SharedFolder folder = new SharedFolder(target);
+                MallocLog log = new MallocLog(folder.here)) {
+            Profiler profiler = Profiler.start(target, folder, MallocLog.OPTIONS, MallocLog.FILE, watch);
+            Sighting seen;
+            try {
+                seen = Sighting.of(target, watch, () -> time.announce(pid));
+            } finally {
+                if (target.isAlive()) {
+                    profiler.stop("jfr", "stopped");
+                }
+            }
+            return new AttachReport(seen, log.rows()).of(pid);
+        }
     }
 }

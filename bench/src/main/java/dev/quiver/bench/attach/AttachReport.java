@@ -14,74 +14,61 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Lays out what {@code attach} saw: the sites, the parts of the resident size, and the allocators. */
 final class AttachReport {
-    private static final String SITE = "site";
-    private static final String LIVE = "liveBytes";
-    private static final String EARLY = "earlyBytes";
-    private static final String ALLOCATED = "allocatedBytes";
-    private static final String BUFFERS = "buffers";
     private static final String BYTES = "bytes";
     private static final String RESIDENT = "resident";
 
-    /** A screenful. The stacks, and so the flame graph, have them all. */
-    private static final int LISTED_SITES = 20;
+    private final Sighting seen;
+    private final @Nullable List<Row> mallocLines;
 
-    /** A leak keeps as much from each half of the watch. A working set is all late, and a cache that has filled all early. */
-    private static final double GROWING_FACTOR = 1.5;
+    /** @param mallocLines null unless they were asked for */
+    AttachReport(Sighting seen, @Nullable List<Row> mallocLines) {
+        this.seen = seen;
+        this.mallocLines = mallocLines;
+    }
 
-    private AttachReport() {}
-
-    static Report of(long pid, Sighting seen) {
-        Sighting memory = seen.part("memory");
+    Report of(long pid) {
+        Table parts = parts(seen.part("memory"), seen.part("memoryBefore"));
+        Table openings = openings(seen.rows("openings"));
         Report.Builder report = Report.builder("attach", "The memory of process " + pid)
                 .input("pid", Long.toString(pid))
                 .input("seconds", (double) seen.number("millis") / 1e3)
                 .input("allocator", String.join(", ", seen.list("managers", String.class)))
-                .input("residentBytes", memory.number(RESIDENT))
+                .input("residentBytes", seen.part("memory").number(RESIDENT))
                 .input("arrowGrowthBytes", seen.number("grownBytes"))
-                .columns(
-                        Column.key(SITE, "Allocated while watched, at"),
-                        Column.of(LIVE, "Still live", Unit.BYTES),
-                        Column.of(EARLY, "Of the first half", Unit.BYTES),
-                        Column.of(ALLOCATED, "In all", Unit.BYTES),
-                        Column.of(BUFFERS, "Buffers", Unit.COUNT),
-                        Column.of("growing", "Growing", Unit.TEXT))
-                .table(parts(memory))
+                .columns(Lines.columns("Allocated while watched, at", "Buffers"))
+                .table(parts)
                 .table(allocators(seen.rows("allocators")))
                 .table(stacks(seen.rows("stacks")))
+                .table(openings)
                 .chart(Chart.bars("Where the resident memory is", "part", BYTES).from("memory"));
-        List<Row> sites = sites(seen.rows("stacks"));
-        sites.stream().limit(LISTED_SITES).forEach(report::row);
-        addNotes(report, seen);
-        return report.conclude(verdict(seen, sites)).build(Map.of());
-    }
-
-    private static String verdict(Sighting seen, List<Row> sites) {
-        long grownBytes = seen.number("grownBytes");
-        String total = grownBytes == 0
-                ? "Arrow's bytes did not change."
-                : "Arrow's bytes " + (grownBytes > 0 ? "rose" : "fell") + " by " + formatBytes(Math.abs(grownBytes))
-                        + ".";
-        if (sites.isEmpty()) {
-            return total + " Nothing was allocated while it was watched, so there are no sites.";
+        if (mallocLines != null) {
+            report.table(new Table(
+                    "malloc", "", Lines.columns("Taken from malloc while watched, at", "Blocks"), mallocLines, true));
         }
-        Row first = sites.get(0);
-        return total
-                + (isGrowing(first)
-                        ? " Growing most: " + first.text(SITE) + ", with " + formatBytes((long) first.number(LIVE))
-                                + "."
-                        : " No site kept buffers from both halves of the watch.");
+        List<Row> sites = sites(seen.rows("stacks"));
+        sites.forEach(report::row);
+        addNotes(report);
+        Causes.of(pid, seen, parts.rows(), sites, mallocLines).forEach(report::conclude);
+        return report.build(Map.of());
     }
 
-    private static void addNotes(Report.Builder report, Sighting seen) {
-        report.note("Buffers from before the watch are in the bytes of the allocators, and have no site. Unexplained is"
-                + " mostly the collector's tables, what malloc keeps, and the memory of native libraries.");
+    private void addNotes(Report.Builder report) {
+        report.note(
+                "Buffers from before the watch are in the bytes of the allocators, and have no site. The JVM's own malloc memory is among that in use"
+                        + (mallocLines == null ? "." : ", and so is the profiler's."));
         if (seen.is("sampled")) {
             report.note("There were too many buffers to record each, so the figures of the sites are estimates.");
         }
-        if (seen.rows("allocators").isEmpty()) {
+        if (seen.rows("openings").stream().anyMatch(opening -> opening.is("skipped"))) {
+            report.note("There were too many readers and streams to record each, so more may be open.");
+        }
+        if (!seen.is("searchIsWhole")) {
+            report.note("The search for idle allocators ran out of time or room, so some may be missing.");
+        } else if (seen.rows("allocators").isEmpty()) {
             report.note("No allocator was found: none was used, and no thread object or static field leads to one."
                     + " Attach while the program allocates.");
         }
@@ -93,30 +80,54 @@ final class AttachReport {
     }
 
     private static List<Row> sites(List<Sighting> stacks) {
-        Map<String, Row> sites = new LinkedHashMap<>();
+        Lines lines = new Lines();
         for (Sighting seen : stacks) {
             Stack stack = stack(seen);
-            String name = stack.siteAndPurpose()
-                    + stack.foreignKind().map(kind -> " (" + kind + ")").orElse("");
-            Row site = sites.computeIfAbsent(name, key -> new Row().put(SITE, key));
-            for (String key : List.of(LIVE, EARLY, ALLOCATED, BUFFERS)) {
-                site.put(key, (site.get(key) == null ? 0 : (long) site.number(key)) + seen.number(key));
-            }
+            lines.add(
+                    stack.siteAndPurpose()
+                            + stack.foreignKind().map(kind -> " (" + kind + ")").orElse(""),
+                    stack.caller(),
+                    new Lines.Figures(
+                            seen.number(Lines.LIVE),
+                            seen.number(Lines.EARLY),
+                            seen.number(Lines.ALLOCATED),
+                            seen.number("buffers"),
+                            seen.number("liveSamples"),
+                            seen.is("estimated")));
         }
-        sites.values().forEach(site -> site.put("growing", isGrowing(site)));
-        return sites.values().stream()
-                .sorted(Comparator.comparing(AttachReport::isGrowing)
-                        .thenComparingDouble(site -> site.number(LIVE))
-                        .thenComparingDouble(site -> site.number(ALLOCATED))
-                        .reversed())
-                .toList();
+        return lines.rows();
     }
 
-    private static boolean isGrowing(Row site) {
-        return site.number(EARLY) > 0 && site.number(LIVE) >= GROWING_FACTOR * site.number(EARLY);
+    private static Table openings(List<Sighting> stacks) {
+        Map<String, Row> rows = new LinkedHashMap<>();
+        for (Sighting seen : stacks) {
+            Stack stack = stack(seen);
+            Row row = rows.computeIfAbsent(
+                    seen.text("kind") + stack.siteAndCaller(),
+                    key -> new Row()
+                            .put(Lines.SITE, stack.site())
+                            .put(Lines.CALLER, stack.caller().orElse(null))
+                            .put("kind", seen.text("kind"))
+                            .put("count", 0L)
+                            .put("label", Lines.label(stack.site()))
+                            .put("callerLabel", stack.caller().map(Lines::label).orElse("")));
+            row.put("count", (long) row.number("count") + seen.number("count"));
+        }
+        return new Table(
+                "open",
+                "",
+                List.of(
+                        Column.key("label", "Opened while watched and still open, at"),
+                        Column.of("kind", "Kind", Unit.TEXT),
+                        Column.of("count", "Count", Unit.COUNT),
+                        Column.of("callerLabel", "Called from", Unit.TEXT)),
+                rows.values().stream()
+                        .sorted(Comparator.comparingDouble(row -> -row.number("count")))
+                        .toList(),
+                true);
     }
 
-    private static Table parts(Sighting memory) {
+    private static Table parts(Sighting memory, Sighting before) {
         List<Row> rows = new ArrayList<>();
         for (Object part : memory.fields().keySet()) {
             long bytes = memory.number(part.toString());
@@ -124,16 +135,19 @@ final class AttachReport {
                 rows.add(new Row()
                         .put("part", part)
                         .put(BYTES, bytes)
-                        .put("share", (double) bytes / (double) memory.number(RESIDENT)));
+                        .put("share", (double) bytes / (double) memory.number(RESIDENT))
+                        .put("grownBytes", bytes - (before.fields().get(part) instanceof Long earlier ? earlier : 0)));
             }
         }
+        rows.sort(Comparator.comparingDouble(row -> -row.number(BYTES)));
         return new Table(
                 "memory",
                 "Resident memory: " + formatBytes(memory.number(RESIDENT)),
                 List.of(
                         Column.key("part", "Part"),
                         Column.of(BYTES, "Bytes", Unit.BYTES),
-                        Column.of("share", "Share", Unit.SHARE)),
+                        Column.of("share", "Share", Unit.SHARE),
+                        Column.of("grownBytes", "Grew by", Unit.BYTES)),
                 rows,
                 true);
     }
@@ -141,7 +155,7 @@ final class AttachReport {
     private static Table allocators(List<Sighting> allocators) {
         List<Row> rows = allocators.stream()
                 .map(seen -> new Row()
-                        .put("label", ". ".repeat((int) seen.number("depth")) + seen.text("name"))
+                        .put("label", ". ".repeat((int) seen.number("depth")) + Lines.label(seen.text("name")))
                         .put("name", seen.text("name"))
                         .put("depth", seen.number("depth"))
                         .put("count", seen.number("count"))
@@ -169,8 +183,8 @@ final class AttachReport {
                 .map(seen -> new Row()
                         .put("stack", stack(seen).collapsed())
                         .put("arrowPackage", seen.text("arrowPackage"))
-                        .put(LIVE, seen.number(LIVE))
-                        .put(ALLOCATED, seen.number(ALLOCATED)))
+                        .put(Lines.LIVE, seen.number(Lines.LIVE))
+                        .put(Lines.ALLOCATED, seen.number(Lines.ALLOCATED)))
                 .toList();
         return new Table(Table.STACKS, "", List.of(), rows, false);
     }

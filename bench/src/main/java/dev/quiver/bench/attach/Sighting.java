@@ -16,7 +16,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.apache.commons.io.file.PathUtils;
 
 /** What the agent saw in a visit, or one row of that. Its {@code Visit} says how the two speak. */
 public record Sighting(Map<?, ?> fields) {
@@ -25,34 +24,22 @@ public record Sighting(Map<?, ?> fields) {
     /** Beyond the watch: a search, two pauses for patching, and a walk of the page tables, on a struggling JVM. */
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 
-    /** The folder that attaching itself uses, so every target has it. */
-    private static final Path TMP = Path.of("/tmp");
-
     /** After Ctrl-C, gives what was seen until then. {@code begun} is run once the target has let the watch start. */
     public static Sighting of(Target target, Duration time, Runnable begun) throws IOException, InterruptedException {
-        Path folder = Files.createTempDirectory(target.seenFromHere(TMP), "quiver-attach-");
-        // The target's view of the files goes with it, unless that view is this one.
-        Path inTarget = TMP.resolve(folder.getFileName());
-        folder = Files.exists(inTarget) && Files.isSameFile(inTarget, folder) ? inTarget : folder;
-        Cleanup.expectResults();
-        try (FileChannel alive = FileChannel.open(folder.resolve("alive"), CREATE_NEW, WRITE)) {
+        try (SharedFolder folder = new SharedFolder(target);
+                FileChannel alive = FileChannel.open(folder.here.resolve("alive"), CREATE_NEW, WRITE)) {
+            Cleanup.expectResults();
             alive.lock();
-            Files.writeString(folder.resolve("millis"), Long.toString(time.toMillis()));
-            Path jar = AgentJar.extract();
-            if (!Files.exists(target.seenFromHere(jar)) || !Files.isSameFile(jar, target.seenFromHere(jar))) {
-                jar = inTarget.resolve(
-                        Files.copy(jar, folder.resolve("quiver-agent.jar")).getFileName());
-            }
-            target.load(jar, jar + "\n" + inTarget);
-            Sighting seen = await(target, folder, time.plus(PATIENCE), begun);
+            Files.writeString(folder.here.resolve("millis"), Long.toString(time.toMillis()));
+            Path jar = folder.share(AgentJar.extract());
+            target.load("instrument", jar + "=" + jar + "\n" + folder.inTarget).ifPresent(why -> {
+                throw target.refusal("does not allow attaching (" + why + ")");
+            });
+            Sighting seen = await(target, folder.here, time.plus(PATIENCE), begun);
             if (seen.fields.containsKey("refusal")) {
                 throw target.refusal(seen.text("refusal"));
             }
             return seen;
-        } finally {
-            if (Files.exists(folder)) {
-                PathUtils.deleteDirectory(folder);
-            }
         }
     }
 

@@ -2,10 +2,6 @@ package dev.quiver.bench.attach;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import com.sun.tools.attach.AgentInitializationException;
-import com.sun.tools.attach.AgentLoadException;
-import com.sun.tools.attach.AttachNotSupportedException;
-import com.sun.tools.attach.VirtualMachine;
 import dev.quiver.bench.report.BadInputException;
 import dev.quiver.bench.report.Text;
 import java.io.IOException;
@@ -15,25 +11,36 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** A JVM that may be attached to. Attaching starts with a SIGQUIT, which ends any other program, so it is checked first. */
 public final class Target {
+    /** The folder that attaching itself uses, so every target has it. */
+    static final Path TMP = Path.of("/tmp");
+
     private static final int OLDEST_JDK = 17;
+    private static final Pattern JDK = Pattern.compile("(?m)^JDK (\\d+)");
 
     /** The bit of SIGQUIT in a mask of signals. */
     private static final long SIGQUIT = 1 << 2;
 
     private final long pid;
     private final Path proc;
+    private final AttachSocket socket;
 
     /** Throws {@link BadInputException} with the cause. */
     public Target(long pid) throws IOException {
         this.pid = pid;
         proc = Path.of("/proc", Long.toString(pid));
         if (!Files.isReadable(Path.of("/proc/self/smaps"))) {
-            throw new BadInputException("attach needs Linux, whose /proc says where a process's memory is.");
+            throw new BadInputException(
+                    "Looking at a process needs Linux, whose /proc says where a process's memory is.");
         }
         try {
+            String[] pids = status("NSpid").split("\\s+", -1);
+            socket = new AttachSocket(pid, seenFromHere(TMP), pids[pids.length - 1]);
             check();
         } catch (NoSuchFileException e) {
             throw refusal("does not exist");
@@ -51,7 +58,7 @@ public final class Target {
         return proc.resolve("root").resolve(path.getRoot().relativize(path));
     }
 
-    boolean isAlive() {
+    public boolean isAlive() {
         try {
             return !status("State").startsWith("Z");
         } catch (IOException e) {
@@ -59,24 +66,48 @@ public final class Target {
         }
     }
 
-    BadInputException refusal(String cause) {
+    public BadInputException refusal(String cause) {
         return new BadInputException("Process " + pid + " " + cause + ".");
     }
 
-    void load(Path jar, String argument) {
+    /** What {@code jcmd} would print. */
+    String diagnose(String command) throws InterruptedException {
+        return call("jcmd", command);
+    }
+
+    void checkVersion() throws InterruptedException {
+        Matcher version = JDK.matcher(diagnose("VM.version"));
+        if (!version.find() || Integer.parseInt(version.group(1)) < OLDEST_JDK) {
+            throw refusal("does not run HotSpot " + OLDEST_JDK + " or later");
+        }
+    }
+
+    /**
+     * Loads a native agent, or calls it again. Returns why that failed, if it did.
+     *
+     * @param library a path in the target, or a library of its JDK by name
+     */
+    Optional<String> load(String library, String options) throws InterruptedException {
+        String answer = call("load", library, Boolean.toString(library.startsWith("/")), options);
+        return answer.equals("return code: 0") ? Optional.empty() : Optional.of(answer.replace('\n', ' '));
+    }
+
+    /** The path of a library that it has loaded and whose name holds that text. */
+    Optional<String> loaded(String name) throws IOException {
+        return read("maps")
+                .lines()
+                .filter(line -> line.contains("/" + name))
+                .map(line -> line.substring(line.indexOf('/')).replace(" (deleted)", ""))
+                .findFirst();
+    }
+
+    private String call(String command, String... arguments) throws InterruptedException {
         try {
-            VirtualMachine jvm = VirtualMachine.attach(Long.toString(pid));
-            try {
-                String version = jvm.getSystemProperties().getProperty("java.specification.version", "");
-                if (!version.matches("\\d+") || Integer.parseInt(version) < OLDEST_JDK) {
-                    throw refusal("runs Java " + version + ", and attach needs " + OLDEST_JDK + " or later");
-                }
-                jvm.loadAgent(jar.toString(), argument);
-            } finally {
-                jvm.detach();
-            }
-        } catch (AttachNotSupportedException | AgentLoadException | AgentInitializationException | IOException e) {
-            throw refusal("does not allow attaching (" + Text.firstLine(e) + ")");
+            socket.start();
+            return socket.call(command, arguments);
+        } catch (IOException e) {
+            throw refusal(
+                    isAlive() ? "does not allow attaching (" + Text.firstLine(e) + ")" : "ended while it was watched");
         }
     }
 
@@ -88,7 +119,7 @@ public final class Target {
             throw refusal("is this command itself");
         }
         if (!Files.getOwner(proc).equals(Files.getOwner(Path.of("/proc/self/.")))) {
-            throw refusal("belongs to " + Files.getOwner(proc).getName() + ". Run attach as that user");
+            throw refusal("belongs to " + Files.getOwner(proc).getName() + ". Run this as that user");
         }
         if (!read("maps").contains("/libjvm.so")) {
             throw refusal("is not a JVM: it runs " + status("Name"));
@@ -104,9 +135,7 @@ public final class Target {
                 throw refusal("forbids attaching: it was started with -XX:" + flag.get(0));
             }
         }
-        String[] pids = status("NSpid").split("\\s+", -1);
-        boolean listens = Files.exists(seenFromHere(Path.of("/tmp/.java_pid" + pids[pids.length - 1])));
-        if (!listens && (Long.parseUnsignedLong(status("SigCgt"), 16) & SIGQUIT) == 0) {
+        if (!socket.isStarted() && (Long.parseUnsignedLong(status("SigCgt"), 16) & SIGQUIT) == 0) {
             throw refusal("does not listen for attaching: it is still starting, or does not handle SIGQUIT");
         }
     }

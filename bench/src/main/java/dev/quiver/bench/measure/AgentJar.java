@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import org.apache.commons.io.FilenameUtils;
 
 /**
  * The agent that {@code quiver.jar} carries, as a file. It is kept in the user's cache, because a command may leave
@@ -47,12 +48,16 @@ public final class AgentJar {
     }
 
     public static Path extract() throws IOException {
-        byte[] jar = read();
+        return keep(RESOURCE);
+    }
+
+    /** Any resource that other JVMs are to load. */
+    public static Path keep(String resource) throws IOException {
         Path home = folder("HOME", Path.of(System.getProperty("user.home")));
         Path cache = folder("XDG_CACHE_HOME", home.resolve(".cache"));
         if (canHoldAnAgent(cache)) {
             try {
-                return store(jar, Files.createDirectories(cache.resolve("quiver")));
+                return store(resource, Files.createDirectories(cache.resolve("quiver")));
             } catch (IOException e) {
                 // A container's home is often read-only.
             }
@@ -61,7 +66,7 @@ public final class AgentJar {
         Path temporary = folder("TMPDIR", usual).toAbsolutePath();
         temporary = canHoldAnAgent(temporary) ? temporary : usual;
         try {
-            return store(jar, ownFolderIn(temporary));
+            return store(resource, ownFolderIn(temporary));
         } catch (IOException e) {
             throw new BadInputException("Cannot keep the agent's jar in " + cache + " or " + temporary + " (" + e
                     + "). Set XDG_CACHE_HOME or TMPDIR to a folder that you can write to.");
@@ -109,8 +114,10 @@ public final class AgentJar {
     }
 
     /** Named by content and moved into place whole, since running JVMs read their agent's jar as they go. */
-    private static Path store(byte[] jar, Path folder) throws IOException {
-        Path file = folder.resolve("quiver-agent-" + Integer.toHexString(Arrays.hashCode(jar)) + ".jar");
+    private static Path store(String resource, Path folder) throws IOException {
+        byte[] jar = read(resource);
+        Path file = folder.resolve(FilenameUtils.getBaseName(resource) + "-" + Integer.toHexString(Arrays.hashCode(jar))
+                + "." + FilenameUtils.getExtension(resource));
         if (!Files.exists(file) || !Arrays.equals(jar, Files.readAllBytes(file))) {
             Path partial = Files.createTempFile(folder, "partial", ".jar");
             try {
@@ -122,10 +129,11 @@ public final class AgentJar {
         return file.toAbsolutePath();
     }
 
-    private static byte[] read() throws IOException {
-        try (InputStream in = AgentJar.class.getResourceAsStream(RESOURCE)) {
+    private static byte[] read(String resource) throws IOException {
+        try (InputStream in = AgentJar.class.getResourceAsStream(resource)) {
             if (in == null) {
-                throw new IOException("This build of Quiver lacks the agent. Build it with mvn package.");
+                throw new IllegalStateException(
+                        "This build of Quiver lacks " + resource + ". Build it with mvn package.");
             }
             return in.readAllBytes();
         }

@@ -29,6 +29,12 @@ public final class Launcher {
         return new Launcher(AgentJar.extract(), System.getenv());
     }
 
+    /** Adds one flag to every JVM of a command, and no agent. */
+    public static void addFlag(ProcessBuilder command, String flag) {
+        UsersLocale.restoreIn(command.environment());
+        command.environment().merge(JVM_OPTIONS, quote(flag), (theirs, ours) -> theirs + " " + ours);
+    }
+
     /** The command under that allocator. Each of its JVMs leaves a {@link JvmReport} in {@code reports}. */
     public ProcessBuilder reporting(List<String> command, Contender allocator, Path reports) throws IOException {
         Path folder = Files.createDirectories(reports).toAbsolutePath();
@@ -38,17 +44,17 @@ public final class Launcher {
         Contender row = allocator.isArrowsOwn()
                 ? new Contender(allocator.base(), allocator.settings() + ":limit=none")
                 : allocator;
-        builder.environment().putAll(variables(row, "report=" + folder));
+        builder.environment().putAll(variables(row, "report=" + folder, List.of()));
         return builder;
     }
 
     /** The variables to set. What the user has in them stays; of two values for one property, the later counts. */
-    public Map<String, String> variables(Contender allocator, String agentOption, String... moreFlags) {
+    public Map<String, String> variables(Contender allocator, String agentOption, List<String> moreFlags) {
         allocator.missing().ifPresent(why -> {
             throw new BadInputException(why + ".");
         });
         List<String> flags = new ArrayList<>(AgentJar.flags(agentJar, allocator, "=" + agentOption));
-        flags.addAll(List.of(moreFlags));
+        flags.addAll(moreFlags);
         Map<String, String> variables = own(allocator, flags);
         variables.replaceAll((name, value) ->
                 joined(name, inherited.getOrDefault(name, ""), value, " ").strip());

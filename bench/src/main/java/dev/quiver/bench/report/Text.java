@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 /** Keeps users' text harmless in terminals and shells. */
 public final class Text {
     /** Controls, line separators, and the marks that reverse the direction of what follows. */
-    private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\u202a-\\u202e\\u2066-\\u2069]");
+    private static final Pattern UNPRINTABLE =
+            Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\p{Cs}\\u202a-\\u202e\\u2066-\\u2069]");
 
     private static final Pattern SHELL_SAFE = Pattern.compile("[\\w@%+=:,./-]+");
 

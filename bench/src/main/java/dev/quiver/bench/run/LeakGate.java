@@ -2,7 +2,6 @@ package dev.quiver.bench.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.quiver.bench.measure.Cleanup;
 import dev.quiver.bench.measure.Progress;
 import dev.quiver.internal.Verdict;
 import java.io.IOException;
@@ -12,47 +11,35 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
-import org.apache.commons.io.file.PathUtils;
 
 /** Reads the {@link Verdict}s that a command's JVMs leave in a folder, and says what they found. */
-final class LeakGate implements AutoCloseable {
+final class LeakGate {
     /** A JVM that the command leaves behind, as PySpark does, ends within this time. One that does not is a daemon. */
     private static final long LINGER_SECONDS = 5;
 
-    private final Path folder = Files.createTempDirectory(Cleanup.parent(), "quiver-");
+    private final Path folder;
 
-    LeakGate() throws IOException {}
+    LeakGate(Path folder) {
+        this.folder = folder;
+    }
 
     /** The flag that each JVM is to get. */
     String flag() {
         return "-D" + Verdict.PROPERTY + "=" + folder;
     }
 
-    /** 1 if any JVM failed its check, or the verdicts cannot be read; otherwise the command's own status. */
-    int judge(int status) {
-        try (LeakGate closing = this) {
-            List<Path> files = closing.files();
-            if (files.isEmpty()) {
-                Progress.say(
-                        "quiver: no JVM of the command made an Arrow allocator, so nothing was checked for leaks.");
-            }
-            long deadlineNanos = System.nanoTime() + TimeUnit.SECONDS.toNanos(LINGER_SECONDS);
-            boolean failed = false;
-            for (Path file : files) {
-                failed |= hasFailed(file, deadlineNanos);
-            }
-            return failed ? 1 : status;
-        } catch (IOException e) {
-            Progress.say("quiver: the leak checks cannot be read (" + e + ").");
-            return 1;
+    /** Whether any JVM failed its check. */
+    boolean hasFailed() throws IOException {
+        List<Path> files = files();
+        if (files.isEmpty()) {
+            Progress.say("quiver: no JVM of the command made an Arrow allocator, so nothing was checked for leaks.");
         }
-    }
-
-    @Override
-    public void close() throws IOException {
-        if (Files.exists(folder)) {
-            PathUtils.deleteDirectory(folder);
+        long deadlineNanos = System.nanoTime() + TimeUnit.SECONDS.toNanos(LINGER_SECONDS);
+        boolean failed = false;
+        for (Path file : files) {
+            failed |= hasFailed(file, deadlineNanos);
         }
+        return failed;
     }
 
     private List<Path> files() throws IOException {

@@ -46,6 +46,11 @@ public final class RunCommand implements Callable<Integer> {
             description = "Exit with 1 if any JVM of the command leaks a buffer, or Guard finds something.")
     private boolean failOnLeak;
 
+    @Option(
+            names = "--native",
+            description = "At the end, name the lines whose malloc memory grew. It loads async-profiler.")
+    private boolean followsMalloc;
+
     @Parameters(paramLabel = "COMMAND", arity = "1..*", description = "The program and its arguments.")
     private List<String> command = List.of();
 
@@ -58,12 +63,13 @@ public final class RunCommand implements Callable<Integer> {
         String spec = allocator == null || allocator.isBlank() ? "Arena" : allocator;
         Contender contender =
                 Contender.checked(trace.isEmpty() ? spec : spec + ":trace=" + String.join(",", trace), List.of());
-        if (!failOnLeak) {
-            return Handover.to(command, Launcher.create().variables(contender, "statistics"), files);
+        Launcher launcher = Launcher.create();
+        if (!failOnLeak && !followsMalloc) {
+            return Handover.to(command, launcher.variables(contender, "statistics", List.of()), files);
         }
-        try (LeakGate gate = new LeakGate()) {
+        try (Aftermath after = new Aftermath(failOnLeak, followsMalloc)) {
             return Handover.runAsChild(
-                    command, Launcher.create().variables(contender, "statistics", gate.flag()), gate::judge);
+                    command, launcher.variables(contender, "statistics", after.flags()), after::judge);
         }
     }
 

@@ -80,6 +80,21 @@ record JmxPool(Session session) implements PoolMXBean {
     }
 
     @Override
+    public long getLimitBytes() {
+        return session.limitBytes().orElse(-1);
+    }
+
+    @Override
+    public long getRefusals() {
+        return session.refusals();
+    }
+
+    @Override
+    public long getOpenChildAllocators() {
+        return session.openChildren();
+    }
+
+    @Override
     public String leakReport() {
         return session.leakReport().orElseThrow(() -> notTraced("leaks"));
     }

@@ -74,6 +74,16 @@ final class LeakReport {
         return text.toString();
     }
 
+    /** A reader keeps one batch, so the line that loaded more is innocent. Empty unless it did. */
+    String retained(long openReaders) {
+        return groups.stream().noneMatch(group -> group.count > openReaders && group.stack.passes("loadnextbatch"))
+                ? ""
+                : "  A batch that its reader has left is still retained, by a slice, a transfer or a retain. Guard names that line."
+                        + (Boolean.getBoolean(Settings.AGENT_PROPERTY)
+                                ? "\n"
+                                : " If the reader is still open, the allocator is closed too early.\n");
+    }
+
     /**
      * Holds the list against {@code openBytes}, Arrow's own exact count.
      *

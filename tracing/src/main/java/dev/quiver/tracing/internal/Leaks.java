@@ -2,7 +2,6 @@ package dev.quiver.tracing.internal;
 
 import static dev.quiver.internal.Words.quoted;
 import static dev.quiver.internal.Words.size;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.quiver.internal.Bypass;
@@ -177,10 +176,7 @@ final class Leaks {
         }
         String saved;
         try {
-            // Unlike writeString, this replaces half a surrogate pair in a thread's name.
-            Path file = Files.write(
-                    Output.createFile(directory, "-leaks.txt"),
-                    text.apply(Integer.MAX_VALUE).getBytes(UTF_8));
+            Path file = Files.writeString(Output.createFile(directory, "-leaks.txt"), text.apply(Integer.MAX_VALUE));
             saved = "the leak report is in " + file.toAbsolutePath();
         } catch (IOException e) {
             saved = "the leak report was not saved (" + e + "). Point quiver.trace.dir at another folder.";
@@ -191,7 +187,10 @@ final class Leaks {
     private LeakReport under(Collection<BufferAllocator> allocators) {
         Set<BufferAllocator> wanted = new HashSet<>(allocators);
         return new LeakReport(
-                sampler.open().stream().filter(sample -> sample.isUnder(wanted)).toList(), origins::of);
+                sampler.open().stream()
+                        .filter(sample -> Roots.isUnder(sample.owner(), wanted))
+                        .toList(),
+                origins::of);
     }
 
     /** The report of this moment, given how many stacks to print. */
@@ -199,6 +198,8 @@ final class Leaks {
         long openBytes = openBytes(allocators);
         String children = origins.printChildren(allocators);
         LeakReport report = under(allocators);
+        Set<BufferAllocator> wanted = new HashSet<>(allocators);
+        String openers = Openers.print(wanted) + report.retained(Openers.readers(wanted));
         List<String> ownFactories = allocators.stream()
                 .filter(allocator -> allocator.getAllocatedMemory() > 0)
                 .flatMap(allocator -> Bypass.ownFactory(allocator).stream())
@@ -206,7 +207,7 @@ final class Leaks {
                 .toList();
         return maxStacks -> openBytes == 0
                 ? "no buffer is open " + when + "\n" + children
-                : size(openBytes) + " open " + when + "\n" + report.print(maxStacks)
+                : size(openBytes) + " open " + when + "\n" + report.print(maxStacks) + openers
                         + report.coverage(openBytes, sampler, ownFactories) + children;
     }
 

@@ -13,15 +13,17 @@ import jdk.jfr.StackTrace;
 
 /** The {@code jfr} tracer: a pool's statistics, once a second while a recording runs. */
 final class PoolEvents {
-    private static final String NAME = "dev.quiver.PoolStatistics";
-    private static final String LABEL = "Pool Statistics";
+
     private static final AtomicInteger POOLS = new AtomicInteger();
 
     private PoolEvents() {}
 
+    @Name("dev.quiver.PoolStatistics")
+    @Label("Pool Statistics")
+    @Period("1 s")
     @Category("Quiver")
     @StackTrace(false)
-    abstract static class Figures extends Event {
+    static final class Figures extends Event {
         @Label("Allocator")
         String allocator = "";
 
@@ -52,25 +54,31 @@ final class PoolEvents {
 
         @Label("System Calls")
         long systemCalls;
+
+        @Label("Limit")
+        @DataAmount
+        long limitBytes;
+
+        @Label("Refusals")
+        long refusals;
+
+        @Label("Open Child Allocators")
+        long openChildAllocators;
     }
 
-    @Name(NAME)
-    @Label(LABEL)
-    @Period("1 s")
-    static final class Periodic extends Figures {}
-
-    /** The same event as a recording ends, which may be before the first second has passed. */
-    @Name(NAME)
-    @Label(LABEL)
+    /** Never written. Its period brings the figures as a recording ends, which may be before the first second has passed. */
+    @Name("dev.quiver.RecordingEnd")
+    @Label("Recording End")
+    @Category("Quiver")
     @Period("endChunk")
-    static final class Closing extends Figures {}
+    static final class Closing extends Event {}
 
     /** Starts the events, and returns what ends them with a last one. */
     static Runnable register(Session session) {
         int pool = POOLS.incrementAndGet();
-        Runnable periodic = () -> emit(new Periodic(), session, pool);
-        Runnable closing = () -> emit(new Closing(), session, pool);
-        FlightRecorder.addPeriodicEvent(Periodic.class, periodic);
+        Runnable periodic = () -> emit(new Figures(), session, pool);
+        Runnable closing = () -> emit(new Figures(), session, pool);
+        FlightRecorder.addPeriodicEvent(Figures.class, periodic);
         FlightRecorder.addPeriodicEvent(Closing.class, closing);
         return () -> {
             closing.run();
@@ -91,6 +99,10 @@ final class PoolEvents {
             event.allocations = statistics.allocations();
             event.reusedAllocations = statistics.reusedAllocations();
             event.systemCalls = statistics.systemCalls();
+            // JFR shows the least long as "N/A".
+            event.limitBytes = session.limitBytes().orElse(Long.MIN_VALUE);
+            event.refusals = session.refusals();
+            event.openChildAllocators = session.openChildren();
             event.commit();
         }
     }

@@ -2,7 +2,7 @@ package dev.quiver.tracing.internal;
 
 import java.io.IOException;
 
-/** What JMX clients see of a pool. The attributes are those of {@link dev.quiver.PoolStatistics}. */
+/** What JMX clients see of a pool. Most attributes are those of {@link dev.quiver.PoolStatistics}. */
 public interface PoolMXBean {
     String getAllocator();
 
@@ -21,6 +21,13 @@ public interface PoolMXBean {
     long getReusedAllocations();
 
     long getSystemCalls();
+
+    /** -1 where there is none. */
+    long getLimitBytes();
+
+    long getRefusals();
+
+    long getOpenChildAllocators();
 
     /** The buffers open now, by stack. */
     String leakReport();

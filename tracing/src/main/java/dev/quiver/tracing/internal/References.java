@@ -6,11 +6,14 @@ import dev.quiver.internal.Findings.Finding;
 import dev.quiver.internal.PoolManager;
 import dev.quiver.internal.Stack;
 import dev.quiver.internal.Words;
+import dev.quiver.internal.arrow.ArrowInternals;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import org.apache.arrow.memory.AllocationManager;
 import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BoundsChecking;
+import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.BufferLedger;
 import org.jspecify.annotations.Nullable;
 
@@ -73,6 +76,24 @@ public final class References {
             if (known != null) {
                 known.report(ledger, "a read or write after close of", "used");
             }
+        }
+    }
+
+    /** Before each read or write. With its bounds checks off, Arrow lets that of a released buffer pass. */
+    public static void using(ArrowBuf buffer) {
+        if (!BoundsChecking.BOUNDS_CHECKING_ENABLED && buffer.refCnt() <= 0) {
+            refusing(buffer);
+        }
+    }
+
+    /** Arrow refuses a closed allocator only where assertions are on. */
+    public static void allocating(BufferAllocator allocator) {
+        if (ArrowInternals.isClosed(allocator)) {
+            Act now = Act.now();
+            Findings.report(new Finding(
+                    "an allocation from the closed allocator " + Words.quoted(allocator.getName()) + "\n"
+                            + now.print("allocated"),
+                    now));
         }
     }
 

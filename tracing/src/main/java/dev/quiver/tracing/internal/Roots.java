@@ -35,6 +35,11 @@ final class Roots {
         return roots.contains(root);
     }
 
+    /** Whether the allocator is one of the others, or a descendant. */
+    static boolean isUnder(@Nullable BufferAllocator allocator, Set<BufferAllocator> others) {
+        return allocator != null && (others.contains(allocator) || isUnder(allocator.getParentAllocator(), others));
+    }
+
     /** Forgets a root, and says whether it was known. */
     synchronized boolean remove(BufferAllocator root) {
         newest = null;

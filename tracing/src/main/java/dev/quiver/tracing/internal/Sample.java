@@ -2,7 +2,6 @@ package dev.quiver.tracing.internal;
 
 import dev.quiver.internal.Stack;
 import dev.quiver.internal.arrow.ManagerInternals;
-import java.util.Set;
 import org.apache.arrow.memory.AllocationManager;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
@@ -25,14 +24,5 @@ record Sample(AllocationManager manager, long weightBytes, Throwable origin, Str
     @Nullable
     BufferAllocator owner() {
         return ManagerInternals.owner(manager);
-    }
-
-    /** Whether the buffer is open and charged to one of {@code allocators} or to a descendant. */
-    boolean isUnder(Set<BufferAllocator> allocators) {
-        BufferAllocator ancestor = owner();
-        while (ancestor != null && !allocators.contains(ancestor)) {
-            ancestor = ancestor.getParentAllocator();
-        }
-        return ancestor != null;
     }
 }

@@ -2,6 +2,7 @@ package dev.quiver.tracing.internal;
 
 import dev.quiver.PoolStatistics;
 import dev.quiver.internal.ArrowFigures;
+import dev.quiver.internal.Limits;
 import dev.quiver.internal.TraceSettings;
 import dev.quiver.internal.TraceSettings.Mode;
 import dev.quiver.internal.Tracer;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.arrow.memory.AllocationListener;
@@ -26,6 +28,7 @@ public final class Session implements Tracer {
 
     private final String allocator;
     private final @Nullable Pool pool;
+    private final Limits limits;
     private final Path directory;
     private final Roots roots = new Roots();
     private final @Nullable Stacks stacks;
@@ -42,14 +45,15 @@ public final class Session implements Tracer {
     /** The service that the core looks for. */
     public static final class Provider implements Tracer.Provider {
         @Override
-        public Tracer open(TraceSettings settings, String allocator, @Nullable Pool pool) {
-            Session session = new Session(settings, allocator, pool);
+        public Tracer open(TraceSettings settings, String allocator, @Nullable Pool pool, Limits limits) {
+            Session session = new Session(settings, allocator, pool, limits);
             session.publish(settings.modes());
             return session;
         }
     }
 
-    private Session(TraceSettings settings, String allocator, @Nullable Pool pool) {
+    private Session(TraceSettings settings, String allocator, @Nullable Pool pool, Limits limits) {
+        this.limits = limits;
         this.allocator = allocator;
         this.pool = pool;
         Set<Mode> modes = settings.modes();
@@ -91,9 +95,9 @@ public final class Session implements Tracer {
     @Override
     public AllocationListener listener(AllocationListener own) {
         // A child allocator inherits its parent's listener, which already reports.
-        return (stacks == null && leaks == null) || own instanceof TracingListener
+        return own instanceof TracingListener
                 ? own
-                : new TracingListener(own, stacks == null ? null : stacks.log(), leaks);
+                : new TracingListener(own, limits, stacks == null ? null : stacks.log(), leaks);
     }
 
     @Override
@@ -105,6 +109,7 @@ public final class Session implements Tracer {
 
     @Override
     public void rootCreated(BufferAllocator root) {
+        roots.note(root);
         if (leaks != null) {
             leaks.origins.created(root);
         }
@@ -192,6 +197,18 @@ public final class Session implements Tracer {
 
     long hugePageBytes() {
         return pool == null ? 0 : hugePages.bytes(pool.quickStatistics(), pool::statistics);
+    }
+
+    OptionalLong limitBytes() {
+        return limits.limitBytes(roots.all());
+    }
+
+    long refusals() {
+        return limits.refusals();
+    }
+
+    long openChildren() {
+        return Limits.openChildren(roots.all());
     }
 
     private synchronized void publish(Set<Mode> modes) {

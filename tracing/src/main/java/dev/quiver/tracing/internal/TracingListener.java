@@ -1,5 +1,6 @@
 package dev.quiver.tracing.internal;
 
+import dev.quiver.internal.Limits;
 import dev.quiver.internal.Tracer;
 import org.apache.arrow.memory.AllocationListener;
 import org.apache.arrow.memory.AllocationOutcome;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** Stands before the program's own listener, for what never reaches a factory: Arrow's refusals, and child allocators. */
 record TracingListener(
         AllocationListener own,
+        Limits limits,
         @Nullable StackLog log,
         @Nullable Leaks leaks) implements Tracer.Listener {
     @Override
@@ -19,6 +21,9 @@ record TracingListener(
         }
         // A program that frees something and tries again is not in trouble.
         boolean retries = own.onFailedAllocation(size, outcome);
+        if (!retries) {
+            limits.onFailedAllocation(size, outcome);
+        }
         if (leaks != null && !retries) {
             Leaks reports = leaks;
             outcome.getDetails()

@@ -8,7 +8,6 @@ import java.util.Optional;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.junit.jupiter.api.extension.AfterEachCallback;
-import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.LifecycleMethodExecutionExceptionHandler;
@@ -28,14 +27,12 @@ import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
  * }</pre>
  *
  * <p>It records every buffer allocated from before the {@code @BeforeEach} methods until after the {@code @AfterEach}
- * methods: in the allocator that it supplies as a parameter, and in any that the class makes with {@code new
- * RootAllocator()} or {@code Quiver.builder()}. Under parallel execution it counts only the test's own thread.
+ * methods: in any allocator, whenever and however that was made. Under parallel execution it counts the test's own thread, and the allocator that it supplies as a parameter. JUnit's autodetection of extensions turns it on for a whole suite.
  *
  * <p>It also fails a test in which the allocator {@code Guard} finds a stray write.
  */
 public final class LeakCheck
-        implements BeforeAllCallback,
-                BeforeEachCallback,
+        implements BeforeEachCallback,
                 AfterEachCallback,
                 ParameterResolver,
                 TestExecutionExceptionHandler,
@@ -59,24 +56,25 @@ public final class LeakCheck
         return new LeakCheck(true);
     }
 
-    @Override
-    public void beforeAll(ExtensionContext context) {
-        TestWatch.watchNewAllocators();
-    }
-
+    /** Of several that a test has, the outermost watches. */
     @Override
     public void beforeEach(ExtensionContext context) {
-        // Again, for an extension on one method, and after a Quiver.install() in @BeforeAll.
-        TestWatch.watchNewAllocators();
-        boolean parallel = context.getConfigurationParameter("junit.jupiter.execution.parallel.enabled")
-                .map(Boolean::parseBoolean)
-                .orElse(false);
-        context.getStore(NAMESPACE).put(TestWatch.class, TestWatch.start(parallel));
+        ExtensionContext.Store store = context.getStore(NAMESPACE);
+        if (store.get(TestWatch.class) == null) {
+            boolean parallel = context.getConfigurationParameter("junit.jupiter.execution.parallel.enabled")
+                    .map(Boolean::parseBoolean)
+                    .orElse(false);
+            store.put(TestWatch.class, TestWatch.start(parallel));
+            store.put(LeakCheck.class, this);
+        }
     }
 
     @Override
     public void afterEach(ExtensionContext context) {
         ExtensionContext.Store store = context.getStore(NAMESPACE);
+        if (!equals(store.get(LeakCheck.class))) {
+            return;
+        }
         Optional<AssertionError> leak = Optional.ofNullable(store.remove(TestWatch.class, TestWatch.class))
                 .flatMap(TestWatch::stop);
         IllegalStateException complaint = store.remove(COMPLAINT, IllegalStateException.class);
@@ -102,7 +100,8 @@ public final class LeakCheck
     @Override
     public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
         Class<?> type = parameter.getParameter().getType();
-        return type == BufferAllocator.class || type == RootAllocator.class;
+        return (type == BufferAllocator.class || type == RootAllocator.class)
+                && !Resolvers.anotherSupports(this, parameter, context);
     }
 
     @Override
@@ -113,13 +112,17 @@ public final class LeakCheck
         if (supplied == null) {
             supplied = new Supplied(newAllocator());
             store.put(context.getUniqueId(), supplied);
+            TestWatch watch = store.get(TestWatch.class, TestWatch.class);
+            if (watch != null) {
+                watch.owns(supplied.allocator());
+            }
         }
         return supplied.allocator();
     }
 
     /** The builder's default is Arena, which is absent without the pools module. */
     private BufferAllocator newAllocator() {
-        TestWatch.watchNewAllocators();
+
         if (guarded) {
             return Quiver.builder().allocator(Allocators.GUARD).build();
         }
@@ -140,8 +143,10 @@ public final class LeakCheck
         store.put(COMPLAINT, thrown);
     }
 
-    /** JUnit closes this with the test or class that asked for it. */
-    private record Supplied(BufferAllocator allocator) implements AutoCloseable {
+    /** JUnit closes this with the test or class that asked for it. Before 5.13 it knows only its own interface. */
+    @SuppressWarnings("deprecation")
+    private record Supplied(BufferAllocator allocator)
+            implements AutoCloseable, ExtensionContext.Store.CloseableResource {
         @Override
         public void close() {
             allocator.close();

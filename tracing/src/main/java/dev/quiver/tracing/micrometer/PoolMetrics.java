@@ -5,6 +5,7 @@ import dev.quiver.Quiver;
 import dev.quiver.QuiverAllocator;
 import dev.quiver.internal.ArrowFigures;
 import dev.quiver.internal.Engine;
+import dev.quiver.internal.Limits;
 import dev.quiver.tracing.internal.HugePageGauge;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
@@ -45,6 +46,20 @@ public final class PoolMetrics implements MeterBinder {
         counter(registry, "allocations", "Buffers handed out", of(PoolStatistics::allocations));
         counter(registry, "reuses", "Buffers that needed no new memory", of(PoolStatistics::reusedAllocations));
         counter(registry, "syscalls", "Calls made to get or return memory", of(PoolStatistics::systemCalls));
+        Limits limits = Limits.of(root);
+        gauge(
+                registry,
+                "limit",
+                "The lower of the pool's limit and Arrow's",
+                allocator -> limits.limitBytes(List.of(allocator)).stream()
+                        .asDoubleStream()
+                        .findAny()
+                        .orElse(Double.NaN));
+        counter(registry, "refusals", "Allocations that were refused", allocator -> (double) limits.refusals());
+        Gauge.builder("quiver.pool.children", root, allocator -> (double) Limits.openChildren(List.of(allocator)))
+                .description("Open child allocators")
+                .tags(tags)
+                .register(registry);
     }
 
     private void gauge(

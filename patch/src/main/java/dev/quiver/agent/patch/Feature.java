@@ -9,7 +9,9 @@ public enum Feature {
     TRACING,
     GUARD,
     SLOW_LZ4,
-    ATTACH,
+    OPENERS,
+    /** Placed by a {@link Watch}, and never by the agent. */
+    WATCH,
     GROWTH,
     LZ4("vector.VectorLoader", "Lz4Handlers"),
     STREAMS("vector.ipc.ReadChannel", "StreamHandlers"),

@@ -1,15 +1,16 @@
 package dev.quiver.agent.patch;
 
 import static dev.quiver.agent.patch.Feature.ALLOCATOR;
-import static dev.quiver.agent.patch.Feature.ATTACH;
 import static dev.quiver.agent.patch.Feature.FLIGHT;
 import static dev.quiver.agent.patch.Feature.GROWTH;
 import static dev.quiver.agent.patch.Feature.GUARD;
 import static dev.quiver.agent.patch.Feature.IMPORTS;
 import static dev.quiver.agent.patch.Feature.LZ4;
+import static dev.quiver.agent.patch.Feature.OPENERS;
 import static dev.quiver.agent.patch.Feature.SLOW_LZ4;
 import static dev.quiver.agent.patch.Feature.STREAMS;
 import static dev.quiver.agent.patch.Feature.TRACING;
+import static dev.quiver.agent.patch.Feature.WATCH;
 import static dev.quiver.agent.patch.Position.AFTER_CALL;
 import static dev.quiver.agent.patch.Position.ALLOCATION;
 import static dev.quiver.agent.patch.Position.ARGUMENT;
@@ -23,7 +24,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Every place at which the agent or {@code attach} calls into Quiver from Arrow's code. A handler gets two operands,
+ * Every place at which the agent, {@code attach} or {@code LeakCheck} calls into Quiver from Arrow's code. A handler gets two operands,
  * each {@code this}, an argument by its number from 1, the result, or null.
  *
  * <p>A site that changes what a method does lists the {@link Body bodies} of Arrow 15 to 20 that it was written for,
@@ -52,8 +53,24 @@ public enum Site {
     RELEASING(GUARD, "memory.BufferLedger", "release(I)", ENTRY, "this 1", ""),
     USE_REFUSED(GUARD, "memory.ArrowBuf", "ensureAccessible(", FAILURE, "this", ""),
 
-    BUFFER_WATCHED(ATTACH, "memory.BaseAllocator", "bufferWithoutReservation(J", RETURN, "result 1", ""),
-    FOREIGN_WATCHED(ATTACH, "memory.BaseAllocator", "wrapForeignAllocation(", RETURN, "result", ""),
+    USE_UNCHECKED(GUARD, "memory.ArrowBuf", "chk(", ENTRY, "this", ""),
+    COPY_UNCHECKED(GUARD, "memory.ArrowBuf", "checkIndex(", ENTRY, "this", ""),
+    ALLOCATING(GUARD, "memory.BaseAllocator", "bufferWithoutReservation(J", ENTRY, "this", ""),
+
+    READER_OPENED(OPENERS, "vector.ipc.ArrowReader", "<init>(", RETURN, "this 1", ""),
+    READER_CLOSED(OPENERS, "vector.ipc.ArrowReader", "close(", ENTRY, "this", ""),
+    STREAM_OPENED(OPENERS, "flight.FlightStream", "<init>(", RETURN, "this 1", ""),
+    STREAM_CLOSED(OPENERS, "flight.FlightStream", "close(", ENTRY, "this", ""),
+
+    BUFFER_WATCHED(WATCH, "memory.BaseAllocator", "bufferWithoutReservation(J", RETURN, "result 1", ""),
+    FOREIGN_WATCHED(WATCH, "memory.BaseAllocator", "wrapForeignAllocation(", RETURN, "result", ""),
+    READER_WATCHED(WATCH, "vector.ipc.ArrowReader", "<init>(", RETURN, "this", ""),
+    READER_END_WATCHED(WATCH, "vector.ipc.ArrowReader", "close(", ENTRY, "this", ""),
+    STREAM_WATCHED(WATCH, "flight.FlightStream", "<init>(", RETURN, "this", ""),
+    STREAM_END_WATCHED(WATCH, "flight.FlightStream", "close(", ENTRY, "this", ""),
+    /** Apart from those of {@code attach}, which may visit a JVM of tests. */
+    BUFFER_TESTED(WATCH, "memory.BaseAllocator", "bufferWithoutReservation(J", RETURN, "result", ""),
+    FOREIGN_TESTED(WATCH, "memory.BaseAllocator", "wrapForeignAllocation(", RETURN, "result", ""),
 
     TEXT_MADE("BaseVariableWidthVector", "allocateBytes(", "", ""),
     TEXT_GROWN("BaseVariableWidthVector", "reallocDataBuffer(J", "valueBuffer", "878c1d9a 162d0c83"),
@@ -183,6 +200,7 @@ public enum Site {
             // From Arrow 20 on, its own writer calls native LZ4, straight between its buffers too.
             case COMPRESS -> !text.contains("/jpountz/");
             case OLD_CLIENT_BUILDER -> !text.contains("/NettyClientBuilder");
+            case READER_OPENED, READER_CLOSED, STREAM_OPENED, STREAM_CLOSED -> text.contains("/BufferAllocator");
             case SIZE_ROUNDED -> text.contains("nextPowerOfTwo");
             default ->
                 !className.startsWith(MEMORY) || text.contains("/ArrowBuf") || text.contains("/AllocationManager");

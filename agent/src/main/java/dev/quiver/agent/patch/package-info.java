@@ -1,5 +1,0 @@
-/** The one table of changes to Arrow's code, and what makes them. It needs only ASM, since {@code attach} uses it too. */
-@NullMarked
-package dev.quiver.agent.patch;
-
-import org.jspecify.annotations.NullMarked;
