@@ -9,6 +9,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.ToLongFunction;
 
@@ -31,9 +32,10 @@ public final class Breakdown {
     // The slow step comes first, so that the counts below are of one moment.
     private final Mappings mappings = new Mappings();
     private final List<Managers.Pool> pools;
-    private final long countedBytes;
+    private final boolean poolsKeepFigures;
+    private final long ownBytes;
     private final long foreignBytes;
-    private final long cppBytes;
+    private final OptionalLong handedOutByCpp;
     private final long directBytes;
     private final long metaspaceBytes = metaspaceBytes();
 
@@ -41,10 +43,17 @@ public final class Breakdown {
     Breakdown(Peek peek, Collection<Object> roots, long seenForeignBytes) throws IOException {
         Managers managers = new Managers(peek, roots);
         threadBuffers = new ThreadBuffers(peek);
-        foreignBytes = managers.others().isEmpty() ? importedBytes(peek, roots, managers) : seenForeignBytes;
+        poolsKeepFigures = managers.others().isEmpty();
+        handedOutByCpp = managers.cppBytes();
+        boolean imports = !peek.classes(FOREIGN_MANAGER).isEmpty();
+        long countedBytes = countedBytes(peek, roots);
+        foreignBytes = !imports
+                ? 0
+                : poolsKeepFigures
+                        ? importedBytes(peek, roots, managers)
+                        : Math.max(seenForeignBytes, Math.min(countedBytes, lentBytes()));
+        ownBytes = imports && poolsKeepFigures ? 0 : countedBytes - foreignBytes;
         pools = managers.pools();
-        countedBytes = countedBytes(peek, roots);
-        cppBytes = managers.cppBytes();
         directBytes = Math.max(
                 0,
                 managers.nettysOwnBytes()
@@ -68,9 +77,15 @@ public final class Breakdown {
      */
     Map<String, Long> parts(long missedBytes) {
         long pooledBytes = sum(pools, Managers.Pool::liveBytes);
-        long liveBytes = Math.max(pooledBytes, countedBytes + missedBytes - foreignBytes);
-        // Arrow also counts what it has from these two.
-        long importedBytes = Math.max(0, foreignBytes - cppBytes - mappings.fileAddressBytes);
+        long liveBytes = Math.max(pooledBytes, ownBytes + (poolsKeepFigures ? 0 : missedBytes));
+        long importedBytes = Math.max(0, foreignBytes - lentBytes());
+        long mappedPoolBytes = sum(pools, pool -> pool.isInDirectBuffers() ? 0 : pool.heldBytes());
+        // What its own allocator keeps is the pool's too, unless another such allocator stands in for malloc.
+        long cppBytes = Math.max(
+                handedOutByCpp.orElse(0),
+                handedOutByCpp.isPresent() && mappings.mallocUsedBytes > 0
+                        ? mappings.unreservedBytes - mappedPoolBytes - importedBytes
+                        : 0);
         long mallocBytes = mappings.mallocUsedBytes
                 - directBytes
                 - threadBuffers.bytes
@@ -83,8 +98,7 @@ public final class Breakdown {
                 - mappings.fileBytes
                 - mappings.mallocUsedBytes
                 - mappings.mallocFreeBytes;
-        for (long bytes :
-                List.of(sum(pools, pool -> pool.isInDirectBuffers() ? 0 : pool.heldBytes()), cppBytes, importedBytes)) {
+        for (long bytes : List.of(mappedPoolBytes, cppBytes, importedBytes)) {
             // Each takes its memory from malloc or maps it itself, and does not say which.
             if (!holds(otherBytes, bytes) && holds(mallocBytes, bytes)) {
                 mallocBytes -= bytes;
@@ -114,13 +128,18 @@ public final class Breakdown {
         return parts;
     }
 
+    /** What Arrow may count among its imports, and has a part of its own. */
+    private long lentBytes() {
+        return handedOutByCpp.orElse(0) + mappings.fileAddressBytes;
+    }
+
     private static boolean holds(long residentBytes, long bytes) {
         return (double) residentBytes >= LEAST_RESIDENT_SHARE * (double) bytes;
     }
 
     /** What Arrow counts and no pool gave it. */
     private static long importedBytes(Peek peek, Collection<Object> roots, Managers managers) {
-        long leastBytes = peek.classes(FOREIGN_MANAGER).isEmpty() ? 0 : Long.MAX_VALUE;
+        long leastBytes = Long.MAX_VALUE;
         for (int look = 0; look < LOOKS && leastBytes > 0; look++) {
             LockSupport.parkNanos(look == 0 ? 0 : LOOK_PAUSE_NANOS);
             leastBytes =

@@ -59,7 +59,7 @@ final class Malloc {
     long add(long start, long end, boolean reserved) {
         long residentBytes = 0;
         for (long at = start; at < end; ) {
-            long bytes = at % HEAP_BYTES == 0 ? heapBytes(at, end) : 0;
+            long bytes = at % HEAP_BYTES == 0 ? heapBytes(at) : 0;
             if (bytes > 0) {
                 residentBytes += addHeap(at, at + bytes);
             } else if (reserved) {
@@ -73,15 +73,12 @@ final class Malloc {
         return residentBytes;
     }
 
-    /** 0 where no heap starts there. */
-    private long heapBytes(long at, long end) {
+    /** 0 where no heap starts there. It may have outgrown its mapping since that was listed. */
+    private long heapBytes(long at) {
         long arena = memory.word(at) % HEAP_BYTES;
         long bytes = memory.word(at + 16);
         long writableBytes = memory.word(at + 24);
-        return arena > 0
-                        && arena <= MOST_HEADER_BYTES
-                        && fits(bytes, writableBytes)
-                        && fits(writableBytes, Math.min(HEAP_BYTES, end - at))
+        return arena > 0 && arena <= MOST_HEADER_BYTES && fits(bytes, writableBytes) && fits(writableBytes, HEAP_BYTES)
                 ? bytes
                 : 0;
     }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -83,21 +84,23 @@ final class Managers {
         return bytes;
     }
 
-    /** What Arrow C++ has handed out, for arrow-dataset. Its library is not loaded for this. */
-    long cppBytes() {
-        long bytes = 0;
-        for (Class<?> wrapper : peek.classes(".dataset.jni.JniWrapper")) {
-            try {
-                if (peek.staticField(wrapper, "INSTANCE") != null) {
-                    Class<?> pool = Class.forName(
-                            wrapper.getPackageName() + ".NativeMemoryPool", true, wrapper.getClassLoader());
-                    bytes += peek.number(pool.getMethod("getDefault").invoke(null), "getBytesAllocated");
-                }
-            } catch (ReflectiveOperationException e) {
-                // Its library has failed to load.
-            }
+    /** What Arrow C++ has handed out, for arrow-dataset; empty where its library is not loaded. */
+    OptionalLong cppBytes() {
+        return peek.classes(".dataset.jni.JniWrapper").stream()
+                .filter(wrapper -> peek.staticField(wrapper, "INSTANCE") != null)
+                .mapToLong(this::cppBytes)
+                .reduce(Long::sum);
+    }
+
+    private long cppBytes(Class<?> wrapper) {
+        try {
+            Class<?> pool =
+                    Class.forName(wrapper.getPackageName() + ".NativeMemoryPool", true, wrapper.getClassLoader());
+            return peek.number(pool.getMethod("getDefault").invoke(null), "getBytesAllocated");
+        } catch (ReflectiveOperationException e) {
+            // Its library has failed to load.
+            return 0;
         }
-        return bytes;
     }
 
     /** Newer releases also count the buffers that the JVM makes for them. */

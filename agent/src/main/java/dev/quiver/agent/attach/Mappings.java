@@ -8,8 +8,9 @@ import java.io.FileReader;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
 import java.util.LongSummaryStatistics;
 import java.util.regex.Pattern;
 import javax.management.JMException;
@@ -41,6 +42,9 @@ final class Mappings {
     long mallocUsedBytes;
     long mallocFreeBytes;
 
+    /** What other allocators hold. Unlike the JVM, they map their memory without reserving it. */
+    long unreservedBytes;
+
     private int pageBytes = Integer.MAX_VALUE;
 
     private enum Owner {
@@ -59,18 +63,26 @@ final class Mappings {
         boolean isMainArena;
         boolean isWritable;
         boolean reserved;
+
+        boolean mayBeMallocs() {
+            return isWritable && (owner == Owner.STACK || owner == Owner.UNKNOWN);
+        }
     }
 
     Mappings() throws IOException {
-        List<Mapping> anonymous = read();
+        Collection<Mapping> all = read();
+        all.forEach(this::add);
         try (OwnMemory memory = new OwnMemory(pageBytes)) {
             Malloc malloc = new Malloc(memory);
-            for (Mapping mapping : anonymous) {
+            for (Mapping mapping : all.stream().filter(Mapping::mayBeMallocs).toList()) {
                 long bytes = mapping.isMainArena
                         ? malloc.addHeap(mapping.start, mapping.end)
                         : malloc.add(mapping.start, mapping.end, mapping.reserved);
                 // The kernel may have joined a stack's mapping with a chunk's.
                 jvmBytes -= mapping.owner == Owner.STACK ? Math.min(bytes, mapping.residentBytes) : 0;
+                unreservedBytes += mapping.reserved || mapping.owner == Owner.STACK
+                        ? 0
+                        : Math.max(0, mapping.residentBytes - bytes);
                 residentBytes += Math.max(0, bytes - mapping.residentBytes);
             }
             mallocUsedBytes = malloc.usedBytes;
@@ -80,10 +92,10 @@ final class Mappings {
         }
     }
 
-    /** Returns the mappings that may be {@code malloc}'s. */
-    private List<Mapping> read() throws IOException {
+    /** Those with resident pages. */
+    private Collection<Mapping> read() throws IOException {
         LongSummaryStatistics heap = heapAddresses();
-        List<Mapping> anonymous = new ArrayList<>();
+        Deque<Mapping> all = new ArrayDeque<>();
         long guardEnd = -1;
         Mapping mapping = new Mapping();
         try (BufferedReader smaps = new BufferedReader(new FileReader(FILE.toFile(), ISO_8859_1))) {
@@ -94,11 +106,13 @@ final class Mappings {
                     pageBytes = (int) Math.min(pageBytes, bytes(line));
                 } else if (line.startsWith("VmFlags:")) {
                     mapping.reserved = !line.contains(" nr");
-                    add(mapping);
-                    if (mapping.isWritable
-                            && mapping.residentBytes > 0
-                            && (mapping.owner == Owner.STACK || mapping.owner == Owner.UNKNOWN)) {
-                        anonymous.add(mapping);
+
+                    // One that grows while the file is read is listed again.
+                    while (!all.isEmpty() && Long.compareUnsigned(all.getLast().end, mapping.start) > 0) {
+                        all.removeLast();
+                    }
+                    if (mapping.residentBytes > 0) {
+                        all.add(mapping);
                     }
                 } else if (!Character.isUpperCase(line.charAt(0))) {
                     String[] words = line.split("\\s+", 6);
@@ -109,7 +123,7 @@ final class Mappings {
                 }
             }
         }
-        return anonymous;
+        return all;
     }
 
     private static Mapping parse(String[] words, LongSummaryStatistics heap, long guardEnd) {

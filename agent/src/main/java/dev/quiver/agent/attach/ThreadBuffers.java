@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
@@ -25,8 +26,11 @@ final class ThreadBuffers {
     ThreadBuffers(Peek peek) {
         List<Object> caches = new ArrayList<>();
         for (Thread thread : RootSearch.threads()) {
-            for (String map : List.of("threadLocals", "terminatingThreadLocals")) {
-                if (peek.field(peek.field(thread, map), "table") instanceof Object[] entries) {
+            // Newer JDKs keep it in the second map.
+            for (Object map : Arrays.asList(
+                    peek.field(thread, "threadLocals"),
+                    peek.field(peek.field(thread, "holder"), "terminatingThreadLocals"))) {
+                if (peek.field(map, "table") instanceof Object[] entries) {
                     for (Object entry : entries) {
                         Object value = peek.field(entry, "value");
                         if (value != null && value.getClass().getName().equals("sun.nio.ch.Util$BufferCache")) {

@@ -59,7 +59,9 @@ final class AttachReport {
     private void addNotes(Report.Builder report) {
         report.note(
                 "Buffers from before the watch are in the bytes of the allocators, and have no site. The JVM's own malloc memory is among that in use"
-                        + (mallocLines == null ? "." : ", and so is the profiler's."));
+                        + (mallocLines == null
+                                ? "."
+                                : ", and so is the profiler's. A line's bytes are those that it asked for, resident or not."));
         if (seen.is("sampled")) {
             report.note("There were too many buffers to record each, so the figures of the sites are estimates.");
         }

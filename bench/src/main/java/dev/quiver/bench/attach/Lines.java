@@ -53,12 +53,8 @@ final class Lines {
             if (earlyBytes > 0 && (double) liveBytes >= GROWING_FACTOR * (double) earlyBytes) {
                 return true;
             }
-            return estimated
-                            && liveSamples > 0
-                            && liveSamples < ENOUGH_SAMPLES
-                            && liveBytes > allocatedBytes / ENOUGH_SAMPLES
-                    ? null
-                    : false;
+            boolean freesAlmostAll = earlyBytes == 0 && liveBytes <= allocatedBytes / ENOUGH_SAMPLES;
+            return estimated && liveSamples < ENOUGH_SAMPLES && !freesAlmostAll ? null : false;
         }
     }
 

@@ -24,10 +24,10 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordedFrame;
-import jdk.jfr.consumer.RecordedMethod;
 import jdk.jfr.consumer.RecordedStackTrace;
 import jdk.jfr.consumer.RecordingFile;
 import org.jspecify.annotations.Nullable;
@@ -45,8 +45,11 @@ public final class MallocLog implements AutoCloseable {
 
     private static final long POLL_SECONDS = 5;
 
-    /** What the JVM takes as it loads classes for a line stays below this. */
-    private static final long LEAST_NAMED_BYTES = 1 << 20;
+    /** Libraries that allocate only for others. */
+    private static final Pattern RUNTIME = Pattern.compile("|lib(asyncProfiler|c[.-]|stdc\\+\\+).*|ld-.*");
+
+    /** Less is a few samples, and says little. */
+    private static final long LEAST_NAMED_BYTES = 256 << 10;
 
     private static final int NAMED_LINES = 5;
 
@@ -91,10 +94,7 @@ public final class MallocLog implements AutoCloseable {
         read(true);
         List<String> said = new ArrayList<>();
         jvms.forEach((pid, jvm) -> {
-            List<Row> lines = rows(jvm).stream()
-                    .filter(line -> line.number(Lines.LIVE) >= LEAST_NAMED_BYTES)
-                    .limit(NAMED_LINES)
-                    .toList();
+            List<Row> lines = rows(jvm).stream().limit(NAMED_LINES).toList();
             if (jvm.cutShort) {
                 said.add("process " + pid + " was killed or still runs, so its last calls of malloc are not known.");
             } else if (lines.isEmpty()) {
@@ -129,7 +129,9 @@ public final class MallocLog implements AutoCloseable {
                             1,
                             block.bytes < INTERVAL_BYTES));
         }
-        return lines.rows();
+        return lines.rows().stream()
+                .filter(line -> line.number(Lines.LIVE) >= LEAST_NAMED_BYTES)
+                .toList();
     }
 
     /** @param all whether to take each JVM's newest file too */
@@ -157,12 +159,13 @@ public final class MallocLog implements AutoCloseable {
 
     /** Each thread's events are in order, but not those of two, so the frees come in a second pass. */
     private static void add(Jvm jvm, Path file) {
-        Map<RecordedStackTrace, Line> lines = new IdentityHashMap<>();
+        Map<RecordedStackTrace, Optional<Line>> lines = new IdentityHashMap<>();
         try {
             each(
                     file,
                     "profiler.Malloc",
-                    event -> allocated(jvm, event, lines.computeIfAbsent(event.getStackTrace(), MallocLog::line)));
+                    event -> lines.computeIfAbsent(event.getStackTrace(), MallocLog::line)
+                            .ifPresent(line -> allocated(jvm, event, line)));
             each(
                     file,
                     "profiler.Free",
@@ -196,27 +199,37 @@ public final class MallocLog implements AutoCloseable {
         }
     }
 
-    /** The record has no names of source files, so each is taken to be that of its class. */
-    private static Line line(@Nullable RecordedStackTrace trace) {
+    /** Empty for what the JVM takes for itself. The record has no names of source files, so each is taken to be that of its class. */
+    private static Optional<Line> line(@Nullable RecordedStackTrace trace) {
         List<StackTraceElement> frames = new ArrayList<>();
+        List<String> libraries = new ArrayList<>();
         for (RecordedFrame frame : trace == null ? List.<RecordedFrame>of() : trace.getFrames()) {
-            RecordedMethod method = frame.getMethod();
-            String type = method.getType().getName();
-            if (!frame.getType().matches("Native|C\\+\\+|Kernel") && !type.isEmpty()) {
+            String type = frame.getMethod().getType().getName();
+            if (frame.getType().matches("Native|C\\+\\+|Kernel")) {
+                libraries.add(type);
+            } else {
                 frames.add(new StackTraceElement(
                         type,
-                        method.getName(),
+                        frame.getMethod().getName(),
                         type.replaceAll(".*\\.|\\$.*", "") + ".java",
                         frame.getLineNumber() > 0 ? frame.getLineNumber() : -1));
             }
         }
+        String library = libraries.stream()
+                .filter(name -> !RUNTIME.matcher(name).matches())
+                .findFirst()
+                .orElse("an unknown library");
+        if (library.startsWith("libjvm")
+                && frames.stream()
+                        .limit(1)
+                        .noneMatch(frame -> frame.getMethodName().contains("llocateMemory"))) {
+            return Optional.empty();
+        }
         if (frames.isEmpty()) {
-            return new Line("threads with no Java code, such as the JIT's", Optional.empty());
+            return Optional.of(new Line("a thread of " + library, Optional.empty()));
         }
         Stack stack = Stack.ofNative(frames);
-        return new Line(
-                stack.site() + " in " + frames.get(0).getClassName().replaceFirst(".*\\.", "") + "."
-                        + frames.get(0).getMethodName(),
-                stack.caller());
+        return Optional.of(new Line(
+                stack.site() + " in " + frames.get(0).getClassName().replaceFirst(".*\\.", ""), stack.caller()));
     }
 }

@@ -104,6 +104,7 @@ public final class Natives {
     }
 
     private static void fillHeap() {
+        int freeBlocks = Integer.getInteger("free") * 64;
         Deque<byte[]> blocks = new ArrayDeque<>(1 << 15);
         KEPT.add(blocks);
         try {
@@ -111,7 +112,7 @@ public final class Natives {
                 blocks.add(new byte[16 << 10]);
             }
         } catch (OutOfMemoryError e) {
-            for (int left = Integer.getInteger("free") * 64; left > 0; left--) {
+            for (int left = freeBlocks; left > 0; left--) {
                 blocks.removeLast();
             }
         }
