@@ -34,7 +34,8 @@ class Bench:
 
         def run(file):
             home = {"JAVA_HOME": self.jdk21} if newer_jdk else {}
-            command = ["./quiver", *shlex.split(arguments), "--format", "json"]
+            own, dashes, program = arguments.partition(" -- ")
+            command = ["./quiver", *shlex.split(f"{own} --format json{dashes}{program}")]
             text = subprocess.check_output(command, cwd=ROOT, env=os.environ | home, text=True)
             result = json.loads(text)
             failures = [row["error"] for row in result["results"] if row.get("error")]

@@ -77,11 +77,11 @@ def jobs(bench):
     }
 
 
-def write_orders(file):
+def write_orders(file, count=1_000_000):
     import pyarrow as pa
     import pyarrow.feather
 
-    rng, count = random.Random(1), 1_000_000
+    rng = random.Random(1)
     words = ["".join(rng.choices("abcdefghijklmnopqrstuvwxyz", k=rng.randint(3, 10))) for _ in range(2000)]
     columns = {
         "id": range(count),
@@ -299,6 +299,25 @@ def growth(bench):
     }
 
 
+def advise(bench):
+    jar, program = "bench/target/quiver.jar", "bench/src/test/java/dev/quiver/bench/users/Chores.java"
+    folder = SAVED.relative_to(ROOT)
+    subprocess.run(["javac", "-proc:none", "-cp", jar, "-d", SAVED, program], cwd=ROOT, check=True)
+    write_orders(SAVED / "lz4.arrow", 20_000)
+    java = f"java --add-opens=java.base/java.nio=ALL-UNNAMED -cp {folder}:{jar}"
+    rows = []
+    for job, rounds in {"read": 50, "stream": 40, "build": 30, "write": 200, "flight": 20, "lz4": 6, "compute": 10}.items():
+        command = f"dev.quiver.bench.users.Chores {job} {folder} {rounds}"
+        compared = bench.quiver(f"compare --allocators Netty,{FAST} --forks 4 -- {java} {command}")["results"]
+        advice = bench.quiver(f"advise -- {java} -Darrow.allocation.manager.type=Netty {command}")
+        stock, fast = (row["wallSecondsForks"] for row in compared)
+        gain = "{:.2f} ± {:.2f}×".format(*estimate([slow / quick for slow, quick in zip(stock, fast)]))
+        causes = ", ".join(f"{row['cause']} {row['share']:.0%}" for row in advice["results"][:2] if row["share"] > 0.03)
+        rows.append([job, causes or "none", f"{advice['input']['mostGain']:.2f}×", gain])
+    bench.method()
+    return {"advise": table(["Job", "Largest causes", "At most", "Measured"], rows)}
+
+
 def start(bench):
     stock = compiled("Probe", "Host")
     cases = {
@@ -324,6 +343,7 @@ SECTIONS = {
         growth,
         memory,
         stalls,
+        advise,
         attach,
         guard,
         tracing,

@@ -1,8 +1,13 @@
 package program;
 
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.arrow.flight.FlightClient;
 import org.apache.arrow.flight.FlightServer;
 import org.apache.arrow.flight.Location;
@@ -13,6 +18,11 @@ import org.apache.arrow.memory.ForeignAllocation;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.memory.util.MemoryUtil;
 import org.apache.arrow.vector.IntVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.ipc.ArrowStreamReader;
+import org.apache.arrow.vector.ipc.ArrowStreamWriter;
+import org.apache.arrow.vector.ipc.ArrowWriter;
 import org.apache.arrow.vector.util.TransferPair;
 
 /** Plants one bug, prints the lines that a report must name, and halts, so that no report at exit can count. */
@@ -83,7 +93,7 @@ public final class Bugs {
                 .start();
         Location location = Location.forGrpcInsecure("127.0.0.1", server.getPort());
         FlightClient client = FlightClient.builder(blame(root), location).build();
-        client.getStream(new Ticket(new byte[0])).next();
+        blame(client).getStream(new Ticket(new byte[0])).next();
         client.close();
     }
 
@@ -136,6 +146,44 @@ public final class Bugs {
         blame(new IntVector("n", root)).allocateNew(MIB + 1);
     }
 
+    static void scratch(BufferAllocator root) {
+        for (int turn = 0; turn < 1_000_000; turn++) {
+            (turn == 0 ? blame(root) : root).buffer(16).close();
+        }
+    }
+
+    static void unfilled(BufferAllocator root) {
+        try (IntVector vector = new IntVector("n", root)) {
+            blame(vector).allocateNew(1_000_000);
+            IntStream.range(0, 10_000).forEach(row -> vector.set(row, row));
+        }
+    }
+
+    static void closedTooEarly(BufferAllocator root) throws IOException {
+        ArrowReader reader = new ArrowStreamReader(batches(root), blame(root));
+        reader.loadNextBatch();
+        root.close();
+    }
+
+    static void keptSlices(BufferAllocator root) throws IOException {
+        try (ArrowReader reader = new ArrowStreamReader(batches(root), root)) {
+            while (blame(reader).loadNextBatch()) {
+                reader.getVectorSchemaRoot().slice(0, 1);
+            }
+        }
+        root.close();
+    }
+
+    static void uncheckedRead(BufferAllocator root) {
+        System.setProperty("arrow.enable_unsafe_memory_access", "true");
+        readAfterClose(root);
+    }
+
+    static void closedAllocator(BufferAllocator root) {
+        root.close();
+        blame(root).buffer(64);
+    }
+
     /** For attach. Leaks 64 KiB, imports 4 KiB and cycles 1 MiB, every 10 ms, until its input ends. */
     static void server(BufferAllocator root) throws Exception {
         List<BufferAllocator> calls = new ArrayList<>();
@@ -154,6 +202,19 @@ public final class Bugs {
     private static void borrow(ArrowBuf buffer) {
         buffer.getReferenceManager().retain();
         buffer.close();
+    }
+
+    private static InputStream batches(BufferAllocator root) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (IntVector vector = new IntVector("n", root);
+                VectorSchemaRoot batch = VectorSchemaRoot.of(vector);
+                ArrowWriter writer = new ArrowStreamWriter(batch, null, bytes)) {
+            vector.setSafe(99, 1);
+            batch.setRowCount(100);
+            writer.writeBatch();
+            writer.writeBatch();
+        }
+        return new ByteArrayInputStream(bytes.toByteArray());
     }
 
     private static ForeignAllocation foreign(long bytes) {

@@ -23,7 +23,7 @@ class BugsIT {
         poolLimit       | Arena:limit=64m:trace=leaks  | the pool Arena refused 64 bytes; "hog" 64 MiB
         imported        | Netty:trace=leaks            | (4096 bytes) in 1 imported buffer; That is all the open memory
         children        | Arena:trace=leaks            | 10,000 child allocators from one; 20,000 child allocators not closed
-        stream          | Netty:trace=leaks            | "flight-client" closes; Their allocator was made
+        stream          | Netty:trace=leaks            | "flight-client" closes; Their allocator was made; 1 Flight stream still open
         extraRetain     | Guard                        | 1 retain with no release
         doubleClose     | Guard                        | a double close of a buffer of 64 bytes; closed first
         readAfterClose  | Guard                        | a read or write after close; closed first
@@ -31,6 +31,12 @@ class BugsIT {
         overflow        | Guard                        | a write past the end of a buffer of 64 bytes, at offset 64
         doubling        | Netty:trace=profile          | has doubled a vector; Presize it
         rounding        | Unsafe:trace=profile         | to rounding in 1 buffer; took 8 MiB
+            scratch         | Netty:trace=profile          | buffers of up to 16 bytes; reuse it
+            unfilled        | Netty:trace=profile          | MiB zero or unwritten in 1 buffer; a smaller capacity
+            closedTooEarly  | Netty:trace=leaks            | 1 reader still open: never closed, or the allocator is closed too early
+            keptSlices      | Arena:trace=leaks            | is still retained; Guard names that line
+            uncheckedRead   | Guard                        | a read or write after close; closed first
+            closedAllocator | Guard                        | an allocation from the closed allocator "ROOT"
         """)
     void namesTheLines(String bug, String allocator, String phrases) throws Exception {
         List<Path> jars = Jars.libraries();
@@ -60,7 +66,7 @@ class BugsIT {
         check(jars, "extraRetain", "Guard", "1 retain with no release");
         check(jars, "readAfterClose", "Guard", "closed first");
         check(jars, "allocatorLimit", "Netty:trace=leaks", "whose limit is 8 MiB");
-        check(jars, "doubling", "Arena:trace=profile", "Presize it");
+        check(jars, "doubling", "Arena:grow=false:trace=profile", "Presize it");
     }
 
     private void check(List<Path> jars, String bug, String allocator, String... phrases) throws Exception {

@@ -125,7 +125,7 @@ class ArchitectureTest {
 
     /** The core's two value types are released in its top package, and every package of it uses them. */
     @ParameterizedTest
-    @ValueSource(strings = {"src", "pools", "testkit", "tracing", "flight", "agent", "bench"})
+    @ValueSource(strings = {"src", "pools", "testkit", "patch", "tracing", "flight", "agent", "bench"})
     void noModuleHasAPackageCycle(String module) {
         JavaClasses classes = new ClassFileImporter().importPath(classesOf(module));
         slices().matching("dev.(**)")

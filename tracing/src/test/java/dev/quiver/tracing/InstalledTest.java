@@ -47,7 +47,7 @@ class InstalledTest {
 
         assertThat(output)
                 .containsSubsequence("allocation 2001: 1048576 bytes", "finished", "(1048576 bytes) open at exit")
-                .containsSubsequence("open at exit", "Program.main(InstalledTest.java", "summary: 2,001 allocations")
+                .containsSubsequence("summary: 2,001 allocations", "open at exit", "Program.main(InstalledTest.java")
                 .contains("recorded 4,001 events");
         assertThat(Files.readString(onlyFile(folder, "-live.collapsed"))).endsWith(" 1048576\n");
     }

@@ -3,6 +3,7 @@ package dev.quiver.tracing;
 import static dev.quiver.tracing.Fixtures.MIB;
 import static dev.quiver.tracing.Fixtures.traced;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.quiver.PoolStatistics;
 import dev.quiver.Quiver;
@@ -19,6 +20,7 @@ import java.lang.reflect.Method;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import javax.management.Attribute;
 import javax.management.JMException;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
@@ -26,6 +28,8 @@ import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordingFile;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.OutOfMemoryException;
+import org.apache.arrow.memory.RootAllocator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -138,6 +142,66 @@ class MetricsTest {
             assertThat(live.value()).isZero();
             assertThat(registry.get("quiver.pool.allocations").functionCounter().count())
                     .isEqualTo(allocations);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"Arena:limit=8m, 64", "Arena, 8", "Unsafe, 8"})
+    void allThreeShowTheLimitRefusalsAndOpenChildren(String allocator, long arrowsMib) throws Exception {
+        MeterRegistry registry = new SimpleMeterRegistry();
+        Path file = folder.resolve("limits.jfr");
+        List<Long> due = List.of(8L * MIB, 1L, 2L);
+        try (Recording recording = new Recording();
+                BufferAllocator root = traced(allocator, "jmx,jfr", folder)
+                        .maxAllocation(arrowsMib * MIB)
+                        .build();
+                BufferAllocator child = root.newChildAllocator("child", 0, Long.MAX_VALUE);
+                BufferAllocator grandchild = child.newChildAllocator("grandchild", 0, Long.MAX_VALUE)) {
+            new PoolMetrics(root).bindTo(registry);
+            recording.start();
+            assertThatThrownBy(() -> grandchild.buffer(16 * MIB)).isInstanceOf(OutOfMemoryException.class);
+            recording.stop();
+            recording.dump(file);
+
+            assertThat(Stream.of("limit", "refusals", "children").map(name -> (long) registry.get("quiver.pool." + name)
+                            .meter()
+                            .measure()
+                            .iterator()
+                            .next()
+                            .getValue()))
+                    .isEqualTo(due);
+            assertThat(ManagementFactory.getPlatformMBeanServer()
+                            .getAttributes(
+                                    new ObjectName("dev.quiver:type=Pool,id=1"),
+                                    new String[] {"LimitBytes", "Refusals", "OpenChildAllocators"})
+                            .asList()
+                            .stream()
+                            .map(Attribute::getValue))
+                    .isEqualTo(due);
+        }
+        assertThat(RecordingFile.readAllEvents(file))
+                .filteredOn(event -> event.hasField("refusals"))
+                .map(event -> Stream.of("limitBytes", "refusals", "openChildAllocators")
+                        .map(event::getLong)
+                        .toList())
+                .contains(due);
+        try (RecordingFile events = new RecordingFile(file)) {
+            assertThat(events.readEventTypes())
+                    .filteredOn(type -> type.getName().equals("dev.quiver.PoolStatistics"))
+                    .hasSize(1);
+        }
+    }
+
+    @Test
+    void micrometerCountsArrowsRefusalsOnAPlainRoot() {
+        MeterRegistry registry = new SimpleMeterRegistry();
+        try (BufferAllocator root = new RootAllocator(MIB);
+                BufferAllocator child = root.newChildAllocator("child", 0, 8)) {
+            new PoolMetrics(root).bindTo(registry);
+            assertThatThrownBy(() -> child.buffer(64)).isInstanceOf(OutOfMemoryException.class);
+
+            assertThat(registry.get("quiver.pool.refusals").functionCounter().count())
+                    .isEqualTo(1);
         }
     }
 }

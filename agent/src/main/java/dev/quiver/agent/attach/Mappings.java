@@ -23,7 +23,8 @@ final class Mappings {
     /** The heap's ranges are in brackets. Shenandoah also prints the addresses of its tables. */
     private static final Pattern HEAP_ADDRESS = Pattern.compile("(?<=\\[|, ?)0x(\\p{XDigit}{1,16})");
 
-    private static final Pattern CODE = Pattern.compile(".*(\\.so(\\.\\d+)*|\\.jsa|/hsperfdata_.*)( \\(deleted\\))?");
+    private static final Pattern CODE =
+            Pattern.compile("/usr/lib/.*|.*(\\.so(\\.\\d+)*|\\.jsa|/hsperfdata_.*)( \\(deleted\\))?");
 
     /** A thread's stack lies above its guard pages, which are never more than this. */
     private static final long LARGEST_GUARD_BYTES = 256 << 10;

@@ -99,8 +99,9 @@ final class Profile {
     }
 
     /**
-     * The speed-up if those causes cost nothing: that of the program's threads together or of any busy one, whichever is more.
-     * The JIT works beside them. The collector's time goes too, where a cause makes garbage.
+     * The speed-up if those causes cost nothing: that of the program's threads together or of any busy one, whichever is more,
+     * but no more than the thread allows that has most left to do. The JIT works beside them. The collector's time goes too,
+     * where a cause makes garbage.
      */
     double mostGain(Set<Cause> gone) {
         double[] all = total(threads);
@@ -110,20 +111,31 @@ final class Profile {
                         Stream.of(all),
                         threads.values().stream()
                                 .filter(counts -> sum(counts) >= Math.max(LEAST_THREAD_SAMPLES, BUSY_SHARE * busiest)))
-                .mapToDouble(counts -> gain(counts, gone))
+                .mapToDouble(counts -> sum(counts) / left(counts, gone))
                 .max()
                 .orElseThrow();
+        double mostLeft = threads.keySet().stream()
+                .filter(thread -> sum(counts(arrows, thread)) > 0)
+                .mapToDouble(thread -> left(counts(threads, thread), gone))
+                .max()
+                .orElse(1);
         double garbage = gone.stream()
                 .filter(cause -> !cause.fastPath.isEmpty())
                 .mapToDouble(cause -> all[cause.ordinal()])
                 .sum();
-        return gain * (1 + Math.min(collectorSamples, garbage) / Math.max(1, sum(all)));
+        return Math.max(
+                1,
+                Math.min(gain, sum(all) / mostLeft)
+                        * (1 + Math.min(collectorSamples, garbage) / Math.max(1, sum(all))));
     }
 
-    private static double gain(double[] counts, Set<Cause> gone) {
-        double leftSamples = sum(counts)
-                - gone.stream().mapToDouble(cause -> counts[cause.ordinal()]).sum();
-        return Math.max(1, sum(counts) / Math.max(1, leftSamples));
+    private static double left(double[] counts, Set<Cause> gone) {
+        return Math.max(
+                1,
+                sum(counts)
+                        - gone.stream()
+                                .mapToDouble(cause -> counts[cause.ordinal()])
+                                .sum());
     }
 
     private static double[] counts(Map<String, double[]> byThread, String thread) {

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.within;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.quiver.bench.Cli;
 import dev.quiver.bench.measure.Forks;
+import dev.quiver.bench.users.Natives;
 import dev.quiver.bench.users.Server;
 import java.io.File;
 import java.io.IOException;
@@ -28,6 +29,7 @@ import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Attaches to JVMs that the test has started, with only Arrow and its Netty on their class path. */
 @Timeout(120)
@@ -62,7 +64,8 @@ class AttachIT {
         Map<String, Long> parts = parts(json);
         assertThat(parts.values().stream().mapToLong(Long::longValue).sum())
                 .isEqualTo(json.at("/input/residentBytes").asLong());
-        assertThat(parts.get("unexplained")).isBetween(1L, 80L * MIB);
+        assertThat(parts.get("unexplained")).isLessThan(20L * MIB);
+        assertThat(parts.get("malloc memory in use")).isBetween(1L, 40L * MIB);
         assertThat(parts.get("Java heap")).isBetween(100L * MIB, 256L * MIB);
         assertThat(parts.get("Arrow's live bytes")).isBetween(64L * MIB, 70L * MIB);
         assertThat(parts.get("imported memory")).isCloseTo(24L * MIB, within(2L * MIB));
@@ -146,11 +149,95 @@ class AttachIT {
                 .contains("Java heap 1", "Arrow's live bytes 64 MiB", "imported memory 24 MiB", "unexplained");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            freed    | malloc memory that is free | 160 | System.trim_native_heap
+            channels | JDK's per-thread buffers   | 192 | jdk.nio.maxCachedBufferSize
+            mapped   | malloc memory in use       | 200 | attach --native
+            """)
+    void theTrueCauseComesFirstWithItsRemedy(String mode, String part, long leastMib, String remedy) throws Exception {
+        startNatives(mode, "-XX:+UseShenandoahGC", "-Xmx32g");
+
+        JsonNode json = attach("--for=200ms", "--format=json").json();
+
+        assertThat(json.at("/conclusion/0").asText()).startsWith(part).contains(remedy);
+        assertThat(parts(json).get(part)).isBetween(leastMib * MIB, (leastMib + 70) * MIB);
+        assertThat(parts(json).get("unexplained"))
+                .isLessThan(json.at("/input/residentBytes").asLong() * 15 / 100);
+    }
+
+    @Test
+    void nativeNamesTheLineThatCalledTheLeakingLibraryEachTime() throws Exception {
+        startNatives("zstd");
+
+        for (int visit = 0; visit < 2; visit++) {
+            String out = attach("--native").out();
+            assertThat(out)
+                    .containsPattern(
+                            "malloc memory grows most at \\S*Natives.decode\\(Natives.java:\\d+\\) in ZstdInputStream");
+            assertThat(out.lines().filter(line -> line.startsWith("---"))).allMatch(line -> line.length() <= 120);
+        }
+    }
+
+    @Test
+    void runNamesItToo() throws Exception {
+        List<String> args = new ArrayList<>(List.of("run", "--native", "--"));
+        args.addAll(natives("zstd", "-Dturns=50"));
+        target = Cli.jarProcess(args.toArray()).redirectErrorStream(true).start();
+
+        assertThat(new String(target.getInputStream().readAllBytes(), UTF_8))
+                .containsPattern("grew at \\S*Natives.decode\\(");
+        assertThat(target.waitFor()).isZero();
+    }
+
+    @Test
+    @Tag("slow")
+    void readersThatStayOpenAreCountedByTheLineThatOpenedThem() throws Exception {
+        startNatives("readers");
+
+        assertThat(attach("--for=2s", "--format=json").json().at("/tables/3/rows"))
+                .singleElement()
+                .satisfies(row -> {
+                    assertThat(row.get("site").asText()).contains("Natives.open(");
+                    assertThat(row.get("count").asLong()).isBetween(10L, 110L);
+                });
+    }
+
+    @Tag("slow")
+    @ParameterizedTest
+    @ValueSource(strings = {"Serial", "Parallel", "G1", "Z", "Shenandoah"})
+    void anAlmostFullHeapIsRefusedAndOneWithRoomIsUnharmed(String collector) throws Exception {
+        startNatives("full", "-XX:+Use" + collector + "GC", "-Xmx128m", "-XX:-UseGCOverheadLimit", "-Dfree=3");
+        refused("of its heap free");
+        target.destroyForcibly();
+        startNatives("full", "-XX:+Use" + collector + "GC", "-Xmx128m", "-XX:-UseGCOverheadLimit", "-Dfree=26");
+
+        attach("--for=200ms");
+        target.getOutputStream().close();
+
+        assertThat(target.waitFor()).isZero();
+        assertThat(folder.resolve("err")).content().doesNotContain("OutOfMemory");
+    }
+
     private void refused(String cause) throws Exception {
         Cli run = Cli.jar("attach", target.pid());
         assertThat(run.exitCode()).isEqualTo(2);
         assertThat(run.err().lines()).singleElement().asString().contains(cause);
         assertThat(target.isAlive()).isTrue();
+    }
+
+    private void startNatives(String mode, String... flags) throws IOException {
+        target = new ProcessBuilder(natives(mode, flags))
+                .redirectError(folder.resolve("err").toFile())
+                .start();
+        assertThat(target.inputReader(UTF_8).readLine()).isEqualTo("ready");
+    }
+
+    private List<String> natives(String mode, String... flags) {
+        return Forks.java(
+                Stream.concat(Forks.JVM_FLAGS.stream(), Stream.of(flags)).toList(),
+                Natives.class,
+                List.of(mode, folder.resolve("scratch").toString()));
     }
 
     private void start(String mode, String... flags) throws IOException {
@@ -171,7 +258,7 @@ class AttachIT {
     private Cli attach(String... flags) throws Exception {
         List<Object> args = new ArrayList<>(List.of("attach", target.pid()));
         args.addAll(List.of(flags));
-        if (!String.join(" ", flags).contains("--for")) {
+        if (!String.join(" ", flags).contains("--for=")) {
             args.add("--for=2s");
         }
         Cli run = Cli.jar(args.toArray());

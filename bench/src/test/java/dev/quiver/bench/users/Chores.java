@@ -22,19 +22,17 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.VarBinaryVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.compression.CompressionUtil;
 import org.apache.arrow.vector.ipc.ArrowFileReader;
 import org.apache.arrow.vector.ipc.ArrowFileWriter;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.ipc.ArrowStreamReader;
 import org.apache.arrow.vector.ipc.ArrowStreamWriter;
 import org.apache.arrow.vector.ipc.ArrowWriter;
-import org.apache.arrow.vector.ipc.message.IpcOption;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 
-/** A program on stock Arrow that does one job on 100 MiB batches of 1 KiB binaries. Takes the job, a folder and the rounds. */
+/** A program on stock Arrow that does one job on 100 MiB batches of 1 KiB binaries. Takes the job, a folder and the rounds. For {@code lz4} the folder must hold a file {@code lz4.arrow}. */
 public final class Chores {
     private static final int ROWS = 100_000;
     private static final byte[] VALUE = new byte[1024];
@@ -48,10 +46,13 @@ public final class Chores {
         long sum = 0;
         try (BufferAllocator root = new RootAllocator();
                 VectorSchemaRoot batch = VectorSchemaRoot.create(SCHEMA, root)) {
-            fill(batch, args[0].equals("lz4") ? ROWS / 100 : args[0].equals("compute") ? 1 : ROWS);
-            if (args[0].matches("read|stream|lz4") && !Files.exists(file)) {
+            fill(
+                    batch,
+                    (Files.exists(file) && !args[0].equals("write")) || args[0].matches("compute|build") ? 1 : ROWS);
+            if (args[0].matches("read|stream") && !Files.exists(file)) {
                 write(batch, file, args[0]);
             }
+            System.err.println("ready");
             if (args[0].equals("flight")) {
                 sum = fly(root, batch, rounds);
             }
@@ -104,19 +105,9 @@ public final class Chores {
 
     private static long write(VectorSchemaRoot batch, Path file, String job) throws IOException {
         try (FileChannel out = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-                ArrowWriter writer = switch (job) {
-                    case "stream" -> new ArrowStreamWriter(batch, null, out);
-                    case "lz4" ->
-                        new ArrowFileWriter(
-                                batch,
-                                null,
-                                out,
-                                null,
-                                IpcOption.DEFAULT,
-                                CommonsCompressionFactory.INSTANCE,
-                                CompressionUtil.CodecType.LZ4_FRAME);
-                    default -> new ArrowFileWriter(batch, null, out);
-                }) {
+                ArrowWriter writer = job.equals("stream")
+                        ? new ArrowStreamWriter(batch, null, out)
+                        : new ArrowFileWriter(batch, null, out)) {
             writer.writeBatch();
             return writer.bytesWritten();
         }

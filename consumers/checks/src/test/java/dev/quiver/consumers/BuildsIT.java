@@ -85,7 +85,7 @@ class BuildsIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"core", "pools", "allocators", "tracing", "flight", "testkit", "agent", "bench"})
+    @ValueSource(strings = {"core", "pools", "allocators", "patch", "tracing", "flight", "testkit", "agent", "bench"})
     void eachJarDeclaresTheModuleNameThatItsFileWouldGiveIt(String module) throws IOException {
         try (JarFile jar = new JarFile(installed(module, "").toFile())) {
             assertThat(jar.getManifest().getMainAttributes().getValue("Automatic-Module-Name"))
