@@ -119,9 +119,10 @@ public final class Suite {
         }
     }
 
-    @ExtendWith({LeakCheck.class, Resolver.class})
+    @ExtendWith(LeakCheck.class)
     static class Resolved {
         @Test
+        @ExtendWith(Resolver.class)
         void getsTheOtherResolvers(BufferAllocator allocator) {
             assertSame(EARLY, allocator);
         }

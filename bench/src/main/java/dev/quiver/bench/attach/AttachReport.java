@@ -9,6 +9,7 @@ import dev.quiver.bench.report.Row;
 import dev.quiver.bench.report.Table;
 import dev.quiver.bench.report.Unit;
 import dev.quiver.internal.Stack;
+import dev.quiver.internal.Words;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -53,6 +54,11 @@ final class AttachReport {
         sites.forEach(report::row);
         addNotes(report);
         Causes.of(pid, seen, parts.rows(), sites, mallocLines).forEach(report::conclude);
+        openings.rows().stream()
+                .limit(1)
+                .filter(row -> row.number("count") > 1)
+                .forEach(row -> report.conclude(Words.count((long) row.number("count"), row.text("kind"))
+                        + " that were opened at " + row.text(Lines.SITE) + " are still open."));
         return report.build(Map.of());
     }
 

@@ -20,6 +20,15 @@ final class AttachSocket {
     private static final long POLL_MILLIS = 20;
     private static final int ARGUMENTS = 3;
 
+    /** The JVM's own words on a command that it could not carry out. */
+    static final class Failure extends IOException {
+        private static final long serialVersionUID = 1;
+
+        Failure(String text) {
+            super(text);
+        }
+    }
+
     private final long pid;
     private final Path socket;
     private final Path trigger;
@@ -67,7 +76,7 @@ final class AttachSocket {
             String answer = new String(Channels.newInputStream(channel).readAllBytes(), UTF_8);
             String text = answer.substring(answer.indexOf('\n') + 1).strip();
             if (!answer.startsWith("0\n")) {
-                throw new IOException(text.isEmpty() ? "it refused the command " + command : text);
+                throw new Failure(text.isEmpty() ? "it refused the command " + command : text);
             }
             return text;
         }

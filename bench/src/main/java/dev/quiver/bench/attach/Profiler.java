@@ -64,7 +64,8 @@ public final class Profiler {
             String said = Files.exists(log)
                     ? Files.readString(log, ISO_8859_1).replace("[ERROR]", "").strip()
                     : "";
-            throw target.refusal("cannot run async-profiler: " + (said.isEmpty() ? failure.get() : said));
+            throw target.refusal("cannot run async-profiler: " + (said.isEmpty() ? failure.get() : said)
+                    + (failure.get().contains("map segment") ? ". Its folder is likely mounted noexec" : ""));
         }
     }
 

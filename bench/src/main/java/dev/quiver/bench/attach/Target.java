@@ -106,6 +106,9 @@ public final class Target {
             socket.start();
             return socket.call(command, arguments);
         } catch (IOException e) {
+            if (e instanceof AttachSocket.Failure && command.equals("load")) {
+                return String.valueOf(e.getMessage());
+            }
             throw refusal(
                     isAlive() ? "does not allow attaching (" + Text.firstLine(e) + ")" : "ended while it was watched");
         }

@@ -199,7 +199,10 @@ final class Leaks {
         String children = origins.printChildren(allocators);
         LeakReport report = under(allocators);
         Set<BufferAllocator> wanted = new HashSet<>(allocators);
-        String openers = Openers.print(wanted) + report.retained(Openers.readers(wanted));
+        String openers = Openers.print(wanted);
+        String retained = report.retained(Openers.readers(wanted));
+        // Where the buffers name no line of the user's, the openers do, and come first.
+        boolean named = report.count() > 0 && report.largest().hasUserFrame();
         List<String> ownFactories = allocators.stream()
                 .filter(allocator -> allocator.getAllocatedMemory() > 0)
                 .flatMap(allocator -> Bypass.ownFactory(allocator).stream())
@@ -207,7 +210,8 @@ final class Leaks {
                 .toList();
         return maxStacks -> openBytes == 0
                 ? "no buffer is open " + when + "\n" + children
-                : size(openBytes) + " open " + when + "\n" + report.print(maxStacks) + openers
+                : size(openBytes) + " open " + when + "\n"
+                        + (named ? report.print(maxStacks) + openers : openers + report.print(maxStacks)) + retained
                         + report.coverage(openBytes, sampler, ownFactories) + children;
     }
 
