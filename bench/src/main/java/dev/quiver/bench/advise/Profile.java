@@ -10,6 +10,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The samples of processor time in some JVMs, by thread and cause. */
+@SuppressWarnings("EnumOrdinal") // The counts are arrays by cause.
 final class Profile {
     /** A few hundred samples a second from each busy thread, at a period that few loops share. */
     static final String OPTIONS = "event=cpu,interval=2999us,collapsed,threads,dot";

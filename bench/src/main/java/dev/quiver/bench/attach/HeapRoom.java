@@ -41,7 +41,7 @@ final class HeapRoom {
     private static long freeBytes(String heapInfo, long mostBytes) {
         long takenBytes = TAKEN.matcher(heapInfo.replaceFirst("(?s)Metaspace.*", ""))
                 .results()
-                .mapToLong(size -> Long.parseLong(size.group(1)) << 10 * "BKMG".indexOf(size.group(2)))
+                .mapToLong(size -> Long.parseLong(size.group(1)) << (10 * "BKMG".indexOf(size.group(2))))
                 .sum();
         return Math.max(0, mostBytes - takenBytes - mostBytes / (heapInfo.contains("Shenandoah") ? 16 : 256));
     }

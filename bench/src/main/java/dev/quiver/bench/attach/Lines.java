@@ -54,7 +54,7 @@ final class Lines {
                 return true;
             }
             boolean freesAlmostAll = earlyBytes == 0 && liveBytes <= allocatedBytes / ENOUGH_SAMPLES;
-            return estimated && liveSamples < ENOUGH_SAMPLES && !freesAlmostAll ? null : false;
+            return (estimated && liveSamples < ENOUGH_SAMPLES && !freesAlmostAll) ? null : false;
         }
     }
 

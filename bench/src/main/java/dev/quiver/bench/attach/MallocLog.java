@@ -159,7 +159,7 @@ public final class MallocLog implements AutoCloseable {
 
     /** Each thread's events are in order, but not those of two, so the frees come in a second pass. */
     private static void add(Jvm jvm, Path file) {
-        Map<RecordedStackTrace, Optional<Line>> lines = new IdentityHashMap<>();
+        IdentityHashMap<RecordedStackTrace, Optional<Line>> lines = new IdentityHashMap<>();
         try {
             each(
                     file,

@@ -34,7 +34,7 @@ public final class Profiler {
 
     /** The flag that profiles a JVM from its start to its exit. In the file's name, {@code %p} is the process id. */
     public static String flag(String options, Path file) throws IOException {
-        if (file.getParent().toString().matches(".*[,%].*")) {
+        if (String.valueOf(file.getParent()).matches(".*[,%].*")) {
             throw new BadInputException("async-profiler cannot write to " + file.getParent()
                     + ". Set TMPDIR to a folder with no , or % in its path.");
         }

@@ -42,11 +42,7 @@ class AdviseIT {
     void aRunningProgramThatOnlyComputesIsToldToChangeNothingAndGoesOn() throws Exception {
         Process target = new ProcessBuilder(chore("compute", 10_000)).start();
         try {
-            target.errorReader(UTF_8)
-                    .lines()
-                    .filter("ready"::equals)
-                    .findFirst()
-                    .orElseThrow();
+            assertThat(target.errorReader(UTF_8).lines().anyMatch("ready"::equals)).isTrue();
             JsonNode json =
                     Cli.jar("advise", target.pid(), "--for=1s", "--format=json").json();
 

@@ -113,7 +113,8 @@ public final class Chores {
         }
     }
 
-    private static long fly(BufferAllocator root, VectorSchemaRoot batch, int rounds) throws Exception {
+    @SuppressWarnings("try") // Flight's classes may be interrupted as they close.
+private static long fly(BufferAllocator root, VectorSchemaRoot batch, int rounds) throws Exception {
         FlightProducer producer = new NoOpFlightProducer() {
             @Override
             public void getStream(CallContext context, Ticket ticket, ServerStreamListener listener) {
