@@ -5,10 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.quiver.PoolStatistics;
 import dev.quiver.SettingsException;
 import dev.quiver.internal.arrow.ArrowInternals;
-import dev.quiver.internal.pool.Cap;
 import dev.quiver.internal.pool.ListedPool;
-import dev.quiver.internal.pool.Metered;
-import dev.quiver.internal.pool.MeteredPool;
 import dev.quiver.internal.text.Notices;
 import dev.quiver.spi.Pool;
 import dev.quiver.spi.PoolExhaustedException;
@@ -17,7 +14,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.ServiceLoader;
 import java.util.WeakHashMap;
 import org.apache.arrow.memory.AllocationListener;
 import org.apache.arrow.memory.AllocationManager;
@@ -50,7 +46,10 @@ public final class Engine implements AutoCloseable {
                     + " -javaagent:quiver-agent.jar. In code, use FastCompression, FastChannels and FastFlight.");
         }
 
-        Tracer.Provider tracing = settings.trace().modes().isEmpty() ? null : tracing();
+        Tracer.Provider tracing = PoolOpener.tracing(settings);
+        if (tracing != null) {
+            anyTraces = true;
+        }
         PoolProvider provider = Allocators.provider(name);
         settings.reportUnused(name);
         pool = provider == null ? null : openPool(provider, settings, standsIn);
@@ -212,11 +211,7 @@ public final class Engine implements AutoCloseable {
 
     private static ListedPool openPool(PoolProvider provider, Settings settings, boolean standsIn) {
         try {
-            Pool pool = provider.create(settings);
-            if (!(pool instanceof Metered) && (standsIn || settings.limitIsShared())) {
-                pool = new MeteredPool(provider.name(), pool, Cap.of(settings));
-            }
-            return ListedPool.of(pool, settings);
+            return PoolOpener.open(provider, settings, standsIn);
         } catch (PoolExhaustedException e) {
             throw new OutOfMemoryException(e.getMessage(), e);
         }
@@ -245,17 +240,5 @@ public final class Engine implements AutoCloseable {
                     + Settings.ALLOCATOR_PROPERTY + "=Arena, or add arrow-memory-netty to the class path.");
         }
         return given.withSpec(stock);
-    }
-
-    private static Tracer.Provider tracing() {
-        anyTraces = true;
-        for (ClassLoader loader : Allocators.loaders()) {
-            Optional<Tracer.Provider> found =
-                    ServiceLoader.load(Tracer.Provider.class, loader).findFirst();
-            if (found.isPresent()) {
-                return found.get();
-            }
-        }
-        throw new SettingsException("quiver.trace needs quiver-tracing on the class path.");
     }
 }

@@ -95,7 +95,7 @@ public final class PoolManager extends AllocationManager {
     }
 
     @Override
-    protected long memoryAddress() {
+    public long memoryAddress() {
         return block.address();
     }
 

@@ -5,6 +5,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -21,11 +22,17 @@ import org.apache.arrow.memory.BufferAllocator;
  * @param arrowPackage with a last dot
  */
 public record Stack(List<StackTraceElement> frames, String arrowPackage) {
-    /** Derived from a class, because the program may have relocated Arrow. */
-    public static final String ARROW_PACKAGE =
-            BufferAllocator.class.getPackageName().replaceFirst("[^.]*$", "");
+    /** Derived from a class, because the program may have relocated Arrow. It may also have none. */
+    public static final String ARROW_PACKAGE = arrowPackageName();
 
     private static final String QUIVER = "dev.quiver.";
+
+    /** The allocators of programs without Arrow. */
+    private static final Set<String> PLAIN_ALLOCATORS = Set.of(
+            QUIVER + "pools.ByteBufferPool",
+            QUIVER + "pools.PooledBuffer",
+            QUIVER + "pools.netty.PoolByteBufAllocator",
+            QUIVER + "pools.netty.BlockByteBuf");
 
     private static final List<String> LIBRARIES = Stream.concat(
                     // In two parts, which a relocation leaves alone: the JDBC driver lies there, around its own Arrow.
@@ -245,12 +252,22 @@ public record Stack(List<StackTraceElement> frames, String arrowPackage) {
 
     private static boolean isLibrary(String className, String arrowPackage) {
         return className.startsWith(arrowPackage)
+                || PLAIN_ALLOCATORS.contains(className)
                 || LIBRARIES.stream().anyMatch(className::startsWith)
                 || TRANSPORT.matcher(className).find();
     }
 
     private boolean isAllocator(StackTraceElement frame) {
-        return frame.getClassName().startsWith(arrowPackage + "memory.");
+        return frame.getClassName().startsWith(arrowPackage + "memory.")
+                || PLAIN_ALLOCATORS.contains(frame.getClassName());
+    }
+
+    private static String arrowPackageName() {
+        try {
+            return BufferAllocator.class.getPackageName().replaceFirst("[^.]*$", "");
+        } catch (NoClassDefFoundError e) {
+            return "org.apache.arrow.";
+        }
     }
 
     private static String name(StackTraceElement frame) {

@@ -1,6 +1,7 @@
 package dev.quiver.internal;
 
 import dev.quiver.spi.Pool;
+import java.util.function.LongSupplier;
 import org.apache.arrow.memory.AllocationListener;
 import org.apache.arrow.memory.AllocationManager;
 import org.apache.arrow.memory.BufferAllocator;
@@ -12,6 +13,9 @@ public interface Tracer extends AutoCloseable {
     interface Provider {
         /** {@code pool} is null under Arrow's own managers. */
         Tracer open(TraceSettings settings, String allocator, @Nullable Pool pool, Limits limits);
+
+        /** The same tracers around a pool that serves no Arrow. Closing the result ends them, and leaves that pool open. */
+        Pool around(Pool pool, TraceSettings settings, String allocator, long limitBytes, LongSupplier refusals);
     }
 
     /** Stands before the program's own. */

@@ -2,6 +2,7 @@ package dev.quiver.agent;
 
 import java.lang.instrument.Instrumentation;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The entry point. It loads no Arrow class, because the program may have none, or have it in a child loader. */
@@ -28,5 +29,10 @@ public final class Agent {
         if (option != null && !option.isEmpty()) {
             options.accept(option);
         }
+    }
+
+    /** For a core that the program ships: a loader that adds what the program lacks. */
+    public static ClassLoader payloadUnder(ClassLoader program) {
+        return new PayloadLoader(program, UnaryOperator.identity(), /* programFirst= */ true);
     }
 }

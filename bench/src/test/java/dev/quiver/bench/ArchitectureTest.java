@@ -93,6 +93,7 @@ class ArchitectureTest {
                         "dev.quiver.internal.arrow..",
                         // These reflect into the JDK and into Netty.
                         "dev.quiver.internal.os..",
+                        "dev.quiver.pools.netty..",
                         "dev.quiver.pools.internal.netty..")
                 .should()
                 .callMethodWhere(target(nameMatching("getDeclared.*|setAccessible|privateLookupIn")))
@@ -116,7 +117,8 @@ class ArchitectureTest {
     void onlyTheNettyPoolsNeedNetty() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages("dev.quiver.pools.internal.netty..", "dev.quiver.bench..")
+                .resideOutsideOfPackages(
+                        "dev.quiver.pools.netty..", "dev.quiver.pools.internal.netty..", "dev.quiver.bench..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("io.netty..")

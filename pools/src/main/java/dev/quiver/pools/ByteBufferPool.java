@@ -2,17 +2,15 @@ package dev.quiver.pools;
 
 import dev.quiver.PoolStatistics;
 import dev.quiver.SettingsException;
-import dev.quiver.internal.Fill;
-import dev.quiver.internal.Settings;
-import dev.quiver.internal.os.UnsafeAccess;
-import dev.quiver.internal.pool.ListedPool;
+import dev.quiver.internal.PlainPool;
 import dev.quiver.pools.internal.direct.BufferExtent;
-import dev.quiver.pools.internal.direct.DirectProvider;
-import dev.quiver.pools.internal.heap.slab.Chunk;
-import dev.quiver.spi.Pool;
+import dev.quiver.spi.Block;
 
 /**
- * The Direct allocator as a pool of {@code ByteBuffer}s. It is thread-safe, and needs neither Arrow nor a JVM flag.
+ * Any pool as a source of direct {@code ByteBuffer}s. It is thread-safe, and needs neither Arrow nor a JVM flag.
+ *
+ * <p>A buffer throws once it is released, but a slice or duplicate of it does not, and may reach another's bytes. Unlike
+ * the JDK's, such a view can also crash the JVM once the pool has freed the memory, as all but {@code Arena} and {@code Guard} do.
  *
  * <pre>{@code
  * try (PooledBuffer pooled = pool.acquire(4096)) {
@@ -21,33 +19,25 @@ import dev.quiver.spi.Pool;
  * }</pre>
  */
 public final class ByteBufferPool implements AutoCloseable {
-    private final Pool pool;
-    private final Fill fill;
+    private final PlainPool pool;
 
-    private ByteBufferPool(Settings settings) {
-        DirectProvider direct = new DirectProvider();
-        settings.reportUnused(direct.name());
-        pool = ListedPool.of(direct.create(settings), settings).keep();
-        fill = settings.fill();
+    private ByteBufferPool(PlainPool pool) {
+        this.pool = pool;
     }
 
-    /** A pool that obeys the {@code quiver.*} properties and variables. */
+    /** A Direct pool that obeys the {@code quiver.*} properties and variables. */
     public static ByteBufferPool create() {
         return create("");
     }
 
     /**
-     * A pool whose settings, such as {@code limit=1g:idle=30s}, override those.
+     * The pool of that name, with settings that override those: {@code Arena:limit=1g}. Settings alone, such as {@code
+     * limit=1g:idle=30s}, mean Direct.
      *
-     * @throws SettingsException for a bad value or a misspelt key, or where the JVM denies access to native memory
+     * @throws SettingsException for an unknown name, a bad value or a misspelt key, or where the JVM denies access to native memory
      */
-    public static ByteBufferPool create(String settings) {
-        String whyNot = UnsafeAccess.whyUnavailable();
-        if (whyNot != null) {
-            throw new SettingsException(whyNot);
-        }
-        return new ByteBufferPool(
-                Settings.fromEnvironment().withSpec("Direct:" + settings).check());
+    public static ByteBufferPool create(String spec) {
+        return new ByteBufferPool(PlainPool.open(spec, "Direct"));
     }
 
     /**
@@ -60,12 +50,11 @@ public final class ByteBufferPool implements AutoCloseable {
             throw new IllegalArgumentException(
                     "A pooled buffer has at most " + BufferExtent.LARGEST_BYTES + " bytes, not " + bytes + ".");
         }
-        Chunk chunk = (Chunk) pool.allocate(bytes);
+        Block block = pool.allocate(bytes);
         try {
-            fill.afterAllocate(chunk.address(), bytes);
-            return new PooledBuffer(this, chunk, ((BufferExtent) chunk.span.extent()).slice(chunk.address(), bytes));
+            return new PooledBuffer(this, block, pool.views().of(block.address(), bytes));
         } catch (VirtualMachineError e) {
-            chunk.release();
+            block.release();
             throw e;
         }
     }
@@ -81,11 +70,8 @@ public final class ByteBufferPool implements AutoCloseable {
             throw new IllegalArgumentException("This buffer came from another pool. Release it there.");
         }
         buffer.retire();
-        try {
-            fill.beforeRelease(buffer.block.address(), buffer.revoke());
-        } finally {
-            buffer.block.release();
-        }
+        buffer.block.release();
+        pool.released();
     }
 
     /** The figures as they are now. */

@@ -1,5 +1,6 @@
 package dev.quiver.pools;
 
+import dev.quiver.internal.os.DirectViews;
 import dev.quiver.spi.Block;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -38,16 +39,12 @@ public final class PooledBuffer implements AutoCloseable {
         pool.release(this);
     }
 
-    /** Ends the loan, once. */
+    /** Ends the loan, once. A reference that was kept by mistake then throws instead of reading someone else's bytes. */
     void retire() {
         if (!RELEASED.compareAndSet(this, false, true)) {
             throw alreadyReleased();
         }
-    }
-
-    /** Makes a reference that was kept by mistake throw instead of reading someone else's bytes. Returns the size. */
-    int revoke() {
-        return buffer.limit(0).capacity();
+        DirectViews.revoke(buffer);
     }
 
     private static IllegalStateException alreadyReleased() {

@@ -5,10 +5,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.quiver.SettingsException;
 import dev.quiver.spi.PoolExhaustedException;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -41,7 +46,7 @@ class ByteBufferPoolTest {
         try (PooledBuffer current = pool.acquire(100)) {
             assertThatThrownBy(stale::close).isInstanceOf(IllegalStateException.class);
             assertThatThrownBy(stale::buffer).isInstanceOf(IllegalStateException.class);
-            assertThatThrownBy(() -> kept.get(0)).isInstanceOf(IndexOutOfBoundsException.class);
+            assertThatThrownBy(() -> kept.clear().get(0)).isInstanceOf(IndexOutOfBoundsException.class);
             assertThat(current.buffer().remaining()).isEqualTo(100);
             assertThat(pool.statistics().liveBytes()).isEqualTo(128);
         }
@@ -74,5 +79,31 @@ class ByteBufferPoolTest {
                 }
             }
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Arena", " arena:limit=8m", "Direct", "Mmap", "Guard", "NettyPooled", "NettyAdaptive"})
+    void anyPoolServesChannels(String spec, @TempDir Path folder) throws IOException {
+        try (ByteBufferPool named = ByteBufferPool.create(spec);
+                FileChannel file = FileChannel.open(
+                        folder.resolve("file"),
+                        StandardOpenOption.CREATE,
+                        StandardOpenOption.READ,
+                        StandardOpenOption.WRITE);
+                PooledBuffer out = named.acquire(100_000);
+                PooledBuffer in = named.acquire(100_000)) {
+            file.write(out.buffer().putLong(99_992, 42));
+            file.read(in.buffer(), 0);
+
+            assertThat(in.buffer().flip()).isEqualTo(out.buffer().flip());
+            assertThat(named.statistics().allocations()).isEqualTo(2);
+        }
+    }
+
+    @Test
+    void arrowsOwnManagersAreNoPools() {
+        assertThatThrownBy(() -> ByteBufferPool.create("Netty"))
+                .isInstanceOf(SettingsException.class)
+                .hasMessageContaining("NettyPooled");
     }
 }

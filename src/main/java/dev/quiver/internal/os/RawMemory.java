@@ -184,6 +184,16 @@ public final class RawMemory {
         }
     }
 
+    /** The caller checks that the object has a long and an int at those offsets. */
+    static void putFields(Object owner, long longOffset, long longValue, long intOffset, int intValue) {
+        try {
+            Narrow.PUT_LONG_FIELD.invokeExact(owner, longOffset, longValue);
+            Narrow.PUT_INT_FIELD.invokeExact(owner, intOffset, intValue);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
     /** Frees a buffer from {@code allocateDirect} now, not at some garbage collection. */
     public static void free(ByteBuffer direct) {
         try {
@@ -205,6 +215,10 @@ public final class RawMemory {
                 "copyMemory", methodType(void.class, Object.class, long.class, Object.class, long.class, long.class));
         static final MethodHandle GET_REFERENCE =
                 handle("getObject", methodType(Object.class, Object.class, long.class));
+        static final MethodHandle PUT_LONG_FIELD =
+                handle("putLong", methodType(void.class, Object.class, long.class, long.class));
+        static final MethodHandle PUT_INT_FIELD =
+                handle("putInt", methodType(void.class, Object.class, long.class, int.class));
         static final long ARRAY_START = arrayStart();
 
         private static long arrayStart() {

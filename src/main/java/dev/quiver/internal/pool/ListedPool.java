@@ -50,8 +50,8 @@ public final class ListedPool extends ForwardingPool implements Supplier<long[]>
         return this;
     }
 
-    /** Closes it once that class has been unloaded, which the pool's own classes must not prevent. */
-    public void closeAfter(Class<?> owner) {
+    /** Closes it once that object is unreachable, which the pool itself must not prevent. */
+    public void closeAfter(Object owner) {
         Unloading.CLEANER.register(owner, this::close);
     }
 

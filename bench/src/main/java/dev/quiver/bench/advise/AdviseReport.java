@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 /** The shares of a profile, the most that the program could gain, and what to change. */
 final class AdviseReport {
     /** Programs reach about half of their bound, and two runs of one differ by a tenth. */
-private static final double WORTH_A_CHANGE = 1.25;
+    private static final double WORTH_A_CHANGE = 1.25;
 
     /** A fast path is named from this share on. */
     private static final double WORTH_A_FLAG = 0.03;

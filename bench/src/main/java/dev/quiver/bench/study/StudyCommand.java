@@ -17,6 +17,7 @@ import dev.quiver.bench.study.buffers.PoolStudy;
 import dev.quiver.bench.study.columns.ColumnReadsStudy;
 import dev.quiver.bench.study.common.Finding;
 import dev.quiver.bench.study.common.Study;
+import dev.quiver.bench.study.echo.EchoStudy;
 import dev.quiver.bench.study.footprint.FootprintStudy;
 import dev.quiver.bench.study.reading.BatchFootprintStudy;
 import dev.quiver.bench.study.reading.PageFaultsStudy;
@@ -52,6 +53,7 @@ public final class StudyCommand implements Callable<Integer> {
             new ColumnReadsStudy(),
             new PoolStudy(),
             new TlsStudy(),
+            new EchoStudy(),
             new RocksStudy(),
             new FootprintStudy(),
             new AllocationStudy());

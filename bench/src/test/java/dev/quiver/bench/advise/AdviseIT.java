@@ -42,7 +42,8 @@ class AdviseIT {
     void aRunningProgramThatOnlyComputesIsToldToChangeNothingAndGoesOn() throws Exception {
         Process target = new ProcessBuilder(chore("compute", 10_000)).start();
         try {
-            assertThat(target.errorReader(UTF_8).lines().anyMatch("ready"::equals)).isTrue();
+            assertThat(target.errorReader(UTF_8).lines().anyMatch("ready"::equals))
+                    .isTrue();
             JsonNode json =
                     Cli.jar("advise", target.pid(), "--for=1s", "--format=json").json();
 

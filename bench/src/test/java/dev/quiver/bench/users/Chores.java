@@ -114,7 +114,7 @@ public final class Chores {
     }
 
     @SuppressWarnings("try") // Flight's classes may be interrupted as they close.
-private static long fly(BufferAllocator root, VectorSchemaRoot batch, int rounds) throws Exception {
+    private static long fly(BufferAllocator root, VectorSchemaRoot batch, int rounds) throws Exception {
         FlightProducer producer = new NoOpFlightProducer() {
             @Override
             public void getStream(CallContext context, Ticket ticket, ServerStreamListener listener) {

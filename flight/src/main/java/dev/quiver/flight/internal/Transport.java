@@ -25,7 +25,7 @@ public final class Transport {
 
     /** Throws for a Netty that this code does not know. */
     public Transport(BufferAllocator network) {
-        buffers = new ArrowByteBufAllocator(network);
+        buffers = new ArrowByteBufAllocator(new NetworkPool(network));
     }
 
     public ByteBufAllocator buffers() {

@@ -1,5 +1,6 @@
 package dev.quiver.tracing.internal;
 
+import dev.quiver.agent.patch.Watch;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +31,7 @@ final class AskedSizes implements Watcher {
     }
 
     @Override
-    public @Nullable Watch begin(BufferAllocator allocator, long bytes) {
+    public @Nullable Watch begin(@Nullable BufferAllocator allocator, long bytes) {
         if (bytes >= leastBytes) {
             ROUNDED.get()[1] = 0;
         }

@@ -36,27 +36,27 @@ record JmxPool(Session session) implements PoolMXBean {
 
     @Override
     public String getAllocator() {
-        return session.allocator();
+        return session.allocator;
     }
 
     @Override
     public long getLiveBytes() {
-        return session.statistics().liveBytes();
+        return session.client.statistics().liveBytes();
     }
 
     @Override
     public long getIdleBytes() {
-        return session.statistics().idleBytes();
+        return session.client.statistics().idleBytes();
     }
 
     @Override
     public long getHeldBytes() {
-        return session.statistics().heldBytes();
+        return session.client.statistics().heldBytes();
     }
 
     @Override
     public long getPeakBytes() {
-        return session.statistics().peakBytes();
+        return session.client.statistics().peakBytes();
     }
 
     @Override
@@ -66,32 +66,32 @@ record JmxPool(Session session) implements PoolMXBean {
 
     @Override
     public long getAllocations() {
-        return session.statistics().allocations();
+        return session.client.statistics().allocations();
     }
 
     @Override
     public long getReusedAllocations() {
-        return session.statistics().reusedAllocations();
+        return session.client.statistics().reusedAllocations();
     }
 
     @Override
     public long getSystemCalls() {
-        return session.statistics().systemCalls();
+        return session.client.statistics().systemCalls();
     }
 
     @Override
     public long getLimitBytes() {
-        return session.limitBytes().orElse(-1);
+        return session.client.limitBytes().orElse(-1);
     }
 
     @Override
     public long getRefusals() {
-        return session.refusals();
+        return session.client.refusals();
     }
 
     @Override
     public long getOpenChildAllocators() {
-        return session.openChildren();
+        return session.client.openChildren();
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.quiver.tracing.internal;
 
 import static dev.quiver.internal.Words.size;
+import static java.util.Objects.requireNonNull;
 
 import dev.quiver.internal.Settings;
 import dev.quiver.internal.Stack;
@@ -21,6 +22,7 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.arrow.memory.BufferAllocator;
+import org.jspecify.annotations.Nullable;
 
 /** The buffers that are open at one moment, grouped by allocation stack, the most bytes first. */
 final class LeakReport {
@@ -35,15 +37,15 @@ final class LeakReport {
 
     private final long nowNanos = System.nanoTime();
     private final List<Group> groups;
-    private final Function<BufferAllocator, Optional<Stack>> origins;
+    private final Function<Sample, Optional<Stack>> origins;
 
-    /** @param origins where an allocator was made */
-    LeakReport(Collection<Sample> samples, Function<BufferAllocator, Optional<Stack>> origins) {
+    /** @param origins where a buffer's allocator was made */
+    LeakReport(Collection<Sample> samples, Function<Sample, Optional<Stack>> origins) {
         this.origins = origins;
         Map<Stack, Group> byStack = new HashMap<>();
         for (Sample sample : samples) {
             BufferAllocator owner = sample.owner();
-            if (owner != null) {
+            if (owner != null || sample.manager() == null) {
                 byStack.computeIfAbsent(sample.stack(), Group::new).add(sample, owner);
             }
         }
@@ -74,6 +76,10 @@ final class LeakReport {
         return text.toString();
     }
 
+    String holders() {
+        return "  Its largest holders:\n" + print(Leaks.HOLDERS);
+    }
+
     /** A reader keeps one batch, so the line that loaded more is innocent. Empty unless it did. */
     String retained(long openReaders) {
         return groups.stream().noneMatch(group -> group.count > openReaders && group.stack.passes("loadnextbatch"))
@@ -85,7 +91,7 @@ final class LeakReport {
     }
 
     /**
-     * Holds the list against {@code openBytes}, Arrow's own exact count.
+     * Holds the list against {@code openBytes}, an exact count.
      *
      * @param ownFactories those that the program gave to roots with memory open
      */
@@ -128,16 +134,19 @@ final class LeakReport {
             this.stack = stack;
         }
 
-        void add(Sample sample, BufferAllocator owner) {
+        void add(Sample sample, @Nullable BufferAllocator owner) {
             count++;
             bytes += sample.bytes();
             weightBytes += sample.weightBytes();
             oldestNanos = Math.max(oldestNanos, nowNanos - sample.bornNanos());
             threads.add(sample.thread());
-            owners.add(String.valueOf(owner.getName()));
-            References.unmatchedRetains(sample.manager()).forEach(retain -> retains.merge(retain, 1, Integer::sum));
+            if (owner != null) {
+                owners.add(String.valueOf(owner.getName()));
+                References.unmatchedRetains(requireNonNull(sample.manager()))
+                        .forEach(retain -> retains.merge(retain, 1, Integer::sum));
+            }
             if (!stack.hasUserFrame()) {
-                origins.apply(owner).ifPresent(makers::add);
+                origins.apply(sample).ifPresent(makers::add);
             }
         }
 
@@ -145,7 +154,7 @@ final class LeakReport {
             String estimate = weightBytes == bytes ? "" : " (a sample of about " + Units.formatBytes(weightBytes) + ")";
             return String.format(
                     Locale.ROOT,
-                    "  %s in %s%s, age %s%.3f s, thread %s, owned by allocator %s\n%s%s",
+                    "  %s in %s%s, age %s%.3f s, thread %s%s\n%s%s",
                     size(bytes),
                     Words.count(
                             count,
@@ -154,7 +163,7 @@ final class LeakReport {
                     count == 1 ? "" : "up to ",
                     oldestNanos / 1e9,
                     quoted(threads),
-                    quoted(owners),
+                    owners.isEmpty() ? "" : ", owned by allocator " + quoted(owners),
                     stack.print(),
                     clues());
         }

@@ -1,79 +1,76 @@
 package dev.quiver.tracing.internal;
 
-import static dev.quiver.internal.Words.quoted;
 import static dev.quiver.internal.Words.size;
 import static java.util.Objects.requireNonNull;
 
-import dev.quiver.internal.Bypass;
 import dev.quiver.internal.Findings;
 import dev.quiver.internal.Stack;
 import dev.quiver.internal.Throttle;
 import dev.quiver.internal.Verdict;
 import dev.quiver.internal.Words;
 import dev.quiver.internal.os.AfterHooks;
-import dev.quiver.internal.text.Units;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Collection;
-import java.util.Comparator;
-import java.util.HashSet;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Set;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.function.IntFunction;
-import java.util.stream.Collectors;
-import org.apache.arrow.memory.BufferAllocator;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code leaks} tracer: reports who holds the memory as an allocator closes, as one refuses, and at exit. */
+/** The {@code leaks} tracer: reports who holds the memory as its owner closes, at a refusal, and at exit. */
 final class Leaks {
     /** A server meets the same trouble on every request. */
     private static final int REPORTS_AT_ONCE = 3;
 
     /** At a refusal, the reader wants the hog and not the whole list. */
-    private static final int HOLDERS = 3;
+    static final int HOLDERS = 3;
 
     /** Those that are due at exit. They are checked together, so that none says "no leaks" beside another's leak. */
-    private static final Set<Leaks> RUNNING = new LinkedHashSet<>();
+    private static final Map<Leaks, Supplier<Scope>> RUNNING = new LinkedHashMap<>();
 
     private static @Nullable Runnable cancelExit;
     private static volatile boolean anyFound;
 
-    final Origins origins = new Origins();
+    /** The buffers that one report is about. */
+    interface Scope {
+        long openBytes();
 
-    private final Sampler sampler;
-    private final Roots roots;
+        /** Of this moment: given how many stacks to print, the lines below the heading. Empty if nothing is open. */
+        IntFunction<String> lines();
+
+        /** The lines for the few that hold most. */
+        String holders();
+    }
+
     private final @Nullable Path directory;
     private final Throttle closes = new Throttle(REPORTS_AT_ONCE);
     private final Throttle refusals = new Throttle(REPORTS_AT_ONCE);
     private volatile boolean told;
 
     /** @param directory null where nobody asked for this tracer, so that it leaves no file and says only what is wrong */
-    Leaks(Sampler sampler, Roots roots, @Nullable Path directory) {
-        this.sampler = sampler;
-        this.roots = roots;
+    Leaks(@Nullable Path directory) {
         this.directory = directory;
     }
 
     /** The whole report, for a caller who asked. */
-    String report(List<BufferAllocator> allocators) {
-        return text(allocators, "now").apply(Integer.MAX_VALUE);
+    static String report(Scope scope) {
+        return text(scope, "now").apply(Integer.MAX_VALUE);
     }
 
-    void begin() {
+    void begin(Supplier<Scope> atExit) {
         synchronized (RUNNING) {
             if (RUNNING.isEmpty()) {
                 cancelExit = AfterHooks.register(Leaks::exit);
             }
-            RUNNING.add(this);
+            RUNNING.put(this, atExit);
         }
         Verdict.BEGUN.tell("");
     }
 
     void end() {
         synchronized (RUNNING) {
-            if (!RUNNING.remove(this)) {
+            if (RUNNING.remove(this) == null) {
                 return;
             }
             if (RUNNING.isEmpty()) {
@@ -83,84 +80,45 @@ final class Leaks {
         Verdict.ENDED.tell("");
     }
 
-    void closing(BufferAllocator allocator) {
-        List<BufferAllocator> one = List.of(allocator);
-        if (allocator.getParentAllocator() == null) {
-            // An allocator can be closed again.
-            if ((roots.remove(allocator) || origins.of(allocator).isPresent())
-                    && hasLeaked(one, "as a root allocator closes")) {
-                closes.print(() -> publish(one, "as a root allocator closes"));
-            }
-        } else if (allocator.getAllocatedMemory() > 0 && origins.of(allocator).isPresent()) {
-            String when = "as the allocator " + quoted(allocator.getName()) + " closes";
-            if (hasLeaked(one, when)) {
-                closes.print(() -> "leak: " + text(one, when).apply(LeakReport.PRINTED_STACKS));
-            }
+    /** @param saves whether all the stacks go to a file too */
+    void closing(Scope scope, String when, boolean saves) {
+        if (hasLeaked(scope, when)) {
+            closes.print(() -> publish(scope, when, saves ? directory : null));
         }
-        origins.closed(allocator);
+    }
+
+    void refused(String who, long bytes, Supplier<Scope> scope) {
+        Throwable asker = new Throwable();
+        refusals.print(() -> who + " refused " + size(bytes) + " to "
+                + Stack.of(asker).site() + "\n" + scope.get().holders());
     }
 
     private static void exit() {
-        List<Leaks> all;
+        Map<Leaks, Supplier<Scope>> all;
         synchronized (RUNNING) {
-            all = List.copyOf(RUNNING);
+            all = new LinkedHashMap<>(RUNNING);
         }
         Findings.search();
-        for (Leaks leaks : all) {
-            Set<BufferAllocator> open = leaks.origins.openRoots();
-            open.addAll(leaks.roots.all());
-            if (leaks.hasLeaked(open, "at exit")) {
-                System.err.print("quiver: " + leaks.publish(open, "at exit"));
+        all.forEach((leaks, atExit) -> {
+            Scope scope = atExit.get();
+            if (leaks.hasLeaked(scope, "at exit")) {
+                System.err.print("quiver: " + publish(scope, "at exit", leaks.directory));
             }
             leaks.end();
-        }
-        if (!anyFound && all.stream().anyMatch(leaks -> leaks.directory != null)) {
+        });
+        if (!anyFound && all.keySet().stream().anyMatch(leaks -> leaks.directory != null)) {
             Output.say("no leaks: every buffer was closed.");
         }
     }
 
-    /** Arrow's limit on {@code full} has stopped an allocation. */
-    void refused(BufferAllocator full, long bytes) {
-        Throwable asker = new Throwable();
-        refusals.print(() -> refusal(
-                "the allocator " + quoted(full.getName()) + ", whose limit is " + Units.formatBytes(full.getLimit())
-                        + ",",
-                bytes,
-                asker,
-                List.of(full)));
-    }
-
-    /** The pool or manager has no more. */
-    void exhausted(String pool, long bytes) {
-        Throwable asker = new Throwable();
-        refusals.print(() -> refusal("the pool " + pool, bytes, asker, roots.all()));
-    }
-
-    private String refusal(String who, long bytes, Throwable asker, List<BufferAllocator> holders) {
-        String children = holders.stream()
-                .flatMap(holder -> holder.getChildAllocators().stream())
-                .map(child -> new Share(child.getName(), child.getAllocatedMemory()))
-                .filter(share -> share.bytes > 0)
-                .sorted(Comparator.comparingLong(Share::bytes).reversed())
-                .limit(HOLDERS)
-                .map(share -> quoted(share.name) + " " + Units.formatBytes(share.bytes))
-                .collect(Collectors.joining(", "));
-        return who + " refused " + size(bytes) + " to " + Stack.of(asker).site() + "\n"
-                + (children.isEmpty() ? "" : "  Its largest child allocators: " + children + "\n")
-                + "  Its largest holders:\n" + under(holders).print(HOLDERS);
-    }
-
-    private record Share(String name, long bytes) {}
-
     /** Whether there is anything to report. Only open bytes fail a run, and not an empty child that was left open. */
-    private boolean hasLeaked(Collection<BufferAllocator> allocators, String when) {
-        boolean open = openBytes(allocators) > 0;
+    private boolean hasLeaked(Scope scope, String when) {
+        boolean open = scope.openBytes() > 0;
         if (open && !told && Verdict.isWanted()) {
             told = true;
-            Verdict.FAILED.tell("leak: " + text(allocators, when).apply(1));
+            Verdict.FAILED.tell("leak: " + text(scope, when).apply(1));
         }
-        boolean leaked =
-                open || (directory != null && !origins.printChildren(allocators).isEmpty());
+        boolean leaked = open || (directory != null && !scope.lines().apply(1).isEmpty());
         if (leaked) {
             anyFound = true;
         }
@@ -168,8 +126,8 @@ final class Leaks {
     }
 
     /** Saves all the stacks, and returns the largest to print. */
-    private String publish(Collection<BufferAllocator> allocators, String when) {
-        IntFunction<String> text = text(allocators, when);
+    private static String publish(Scope scope, String when, @Nullable Path directory) {
+        IntFunction<String> text = text(scope, when);
         String report = "leak: " + text.apply(LeakReport.PRINTED_STACKS);
         if (directory == null) {
             return report;
@@ -184,40 +142,10 @@ final class Leaks {
         return report + "quiver: " + Words.printable(saved) + "\n";
     }
 
-    private LeakReport under(Collection<BufferAllocator> allocators) {
-        Set<BufferAllocator> wanted = new HashSet<>(allocators);
-        return new LeakReport(
-                sampler.open().stream()
-                        .filter(sample -> Roots.isUnder(sample.owner(), wanted))
-                        .toList(),
-                origins::of);
-    }
-
-    /** The report of this moment, given how many stacks to print. */
-    private IntFunction<String> text(Collection<BufferAllocator> allocators, String when) {
-        long openBytes = openBytes(allocators);
-        String children = origins.printChildren(allocators);
-        LeakReport report = under(allocators);
-        Set<BufferAllocator> wanted = new HashSet<>(allocators);
-        String openers = Openers.print(wanted);
-        String retained = report.retained(Openers.readers(wanted));
-        // Where the buffers name no line of the user's, the openers do, and come first.
-        boolean named = report.count() > 0 && report.largest().hasUserFrame();
-        List<String> ownFactories = allocators.stream()
-                .filter(allocator -> allocator.getAllocatedMemory() > 0)
-                .flatMap(allocator -> Bypass.ownFactory(allocator).stream())
-                .distinct()
-                .toList();
-        return maxStacks -> openBytes == 0
-                ? "no buffer is open " + when + "\n" + children
-                : size(openBytes) + " open " + when + "\n"
-                        + (named ? report.print(maxStacks) + openers : openers + report.print(maxStacks)) + retained
-                        + report.coverage(openBytes, sampler, ownFactories) + children;
-    }
-
-    private static long openBytes(Collection<BufferAllocator> allocators) {
-        return allocators.stream()
-                .mapToLong(BufferAllocator::getAllocatedMemory)
-                .sum();
+    private static IntFunction<String> text(Scope scope, String when) {
+        long openBytes = scope.openBytes();
+        IntFunction<String> lines = scope.lines();
+        return maxStacks ->
+                (openBytes == 0 ? "no buffer is" : size(openBytes)) + " open " + when + "\n" + lines.apply(maxStacks);
     }
 }

@@ -89,8 +89,8 @@ final class PoolEvents {
 
     private static void emit(Figures event, Session session, int pool) {
         if (event.isEnabled()) {
-            PoolStatistics statistics = session.statistics();
-            event.allocator = session.allocator();
+            PoolStatistics statistics = session.client.statistics();
+            event.allocator = session.allocator;
             event.pool = pool;
             event.liveBytes = statistics.liveBytes();
             event.heldBytes = statistics.heldBytes();
@@ -100,9 +100,9 @@ final class PoolEvents {
             event.reusedAllocations = statistics.reusedAllocations();
             event.systemCalls = statistics.systemCalls();
             // JFR shows the least long as "N/A".
-            event.limitBytes = session.limitBytes().orElse(Long.MIN_VALUE);
-            event.refusals = session.refusals();
-            event.openChildAllocators = session.openChildren();
+            event.limitBytes = session.client.limitBytes().orElse(Long.MIN_VALUE);
+            event.refusals = session.client.refusals();
+            event.openChildAllocators = session.client.openChildren();
             event.commit();
         }
     }

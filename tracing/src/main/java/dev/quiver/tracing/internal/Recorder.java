@@ -2,10 +2,10 @@ package dev.quiver.tracing.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.quiver.agent.patch.Watch;
 import dev.quiver.internal.Intent;
 import dev.quiver.internal.PoolManager;
 import dev.quiver.internal.Words;
-import dev.quiver.internal.arrow.ManagerInternals;
 import dev.quiver.internal.os.PageMap;
 import dev.quiver.spi.Hint;
 import dev.quiver.tracing.internal.file.TraceWriter;
@@ -90,15 +90,26 @@ final class Recorder implements Watcher {
     }
 
     @Override
-    public @Nullable Watch begin(BufferAllocator allocator, long bytes) {
-        return writer == null ? null : new Buffer(bytes, AskedSizes.of(bytes), Intent.of(allocator));
+    public @Nullable Watch begin(@Nullable BufferAllocator allocator, long bytes) {
+        Intent intent = allocator == null ? null : Intent.of(allocator);
+        if (intent == null) {
+            return begin(bytes, null, 0);
+        }
+        PoolManager replaced = intent.replaced();
+        return begin(bytes, intent.hint(), replaced == null ? 0 : replaced.memoryAddress());
+    }
+
+    /** @param replacedAddress of the buffer that could have grown into this one, or 0 */
+    @Nullable
+    Watch begin(long bytes, @Nullable Hint hint, long replacedAddress) {
+        return writer == null ? null : new Buffer(bytes, AskedSizes.of(bytes), hint, replacedAddress);
     }
 
     /** No allocator could replay a buffer that none made, so only their peak is recorded. */
     Watch foreign(long bytes) {
         return new Watch() {
             @Override
-            public void allocated(AllocationManager manager) {
+            public void allocated(long address, @Nullable AllocationManager manager) {
                 addForeign(bytes);
             }
 
@@ -130,7 +141,7 @@ final class Recorder implements Watcher {
         return (System.nanoTime() - startNanos) / 1000;
     }
 
-    private synchronized void allocate(long micros, Buffer buffer, AllocationManager manager) {
+    private synchronized void allocate(long micros, Buffer buffer, long address) {
         TraceWriter open = writer;
         if (open == null) {
             return;
@@ -140,7 +151,7 @@ final class Recorder implements Watcher {
             openBytes += buffer.bytes;
             turnoverBytes += buffer.bytes;
             if (pages != null && WriteProbes.suit(buffer.bytes)) {
-                buffer.address = ManagerInternals.address(manager);
+                buffer.address = address;
                 buffer.probes = new WriteProbes(buffer.address, buffer.bytes, pages);
                 growable.put(buffer.address, buffer);
             }
@@ -256,17 +267,16 @@ final class Recorder implements Watcher {
         @Nullable
         WriteProbes probes;
 
-        Buffer(long bytes, long askedBytes, @Nullable Intent intent) {
-            hint = intent == null ? null : intent.hint();
-            PoolManager replaced = intent == null ? null : intent.replaced();
-            replacedAddress = replaced == null ? 0 : ManagerInternals.address(replaced);
+        Buffer(long bytes, long askedBytes, @Nullable Hint hint, long replacedAddress) {
+            this.hint = hint;
+            this.replacedAddress = replacedAddress;
             this.bytes = bytes;
             this.askedBytes = askedBytes;
         }
 
         @Override
-        public void allocated(AllocationManager manager) {
-            allocate(micros(), this, manager);
+        public void allocated(long address, @Nullable AllocationManager manager) {
+            allocate(micros(), this, address);
         }
 
         @Override

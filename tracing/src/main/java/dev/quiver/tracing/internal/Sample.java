@@ -9,20 +9,24 @@ import org.jspecify.annotations.Nullable;
 /**
  * One recorded buffer.
  *
+ * @param manager null in a pool that serves no Arrow
  * @param weightBytes the bytes that it stands for: its own, divided by the chance that it had of being recorded
  */
-record Sample(AllocationManager manager, long weightBytes, Throwable origin, String thread, long bornNanos) {
-    long bytes() {
-        return manager.getSize();
-    }
+record Sample(
+        @Nullable AllocationManager manager,
+        long bytes,
+        long weightBytes,
+        Throwable origin,
+        String thread,
+        long bornNanos) {
 
     Stack stack() {
         return Stack.of(origin);
     }
 
-    /** Null once the buffer is released. */
+    /** Null once the buffer is released, or where there is no Arrow. */
     @Nullable
     BufferAllocator owner() {
-        return ManagerInternals.owner(manager);
+        return manager == null ? null : ManagerInternals.owner(manager);
     }
 }

@@ -1,5 +1,6 @@
 package dev.quiver.tracing.internal;
 
+import dev.quiver.agent.patch.Watch;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
@@ -46,17 +47,19 @@ final class Sampler implements Watcher {
     }
 
     @Override
-    public @Nullable Watch begin(BufferAllocator allocator, long bytes) {
-        roots.note(allocator);
+    public @Nullable Watch begin(@Nullable BufferAllocator allocator, long bytes) {
+        if (allocator != null) {
+            roots.note(allocator);
+        }
         long weightBytes = weigh(bytes);
         // The stack is taken here and no deeper, since its cost grows with each frame.
-        return weightBytes == 0 ? null : new Entry(weightBytes, new Throwable());
+        return weightBytes == 0 ? null : new Entry(bytes, weightBytes, new Throwable());
     }
 
     /** Records a buffer that no factory made, whatever its size. */
     Watch foreign(BufferAllocator allocator, long bytes) {
         roots.note(allocator);
-        return new Entry(bytes, new Throwable());
+        return new Entry(bytes, bytes, new Throwable());
     }
 
     /** Whether it has begun to pass small buffers over. */
@@ -122,6 +125,7 @@ final class Sampler implements Watcher {
     }
 
     private final class Entry implements Watch {
+        private final long bytes;
         private final long weightBytes;
         private final Throwable origin;
         private @Nullable Entry older;
@@ -130,15 +134,16 @@ final class Sampler implements Watcher {
         @SuppressWarnings("NullAway.Init") // Set before the entry is linked.
         private Sample sample;
 
-        Entry(long weightBytes, Throwable origin) {
+        Entry(long bytes, long weightBytes, Throwable origin) {
+            this.bytes = bytes;
             this.origin = origin;
             this.weightBytes = weightBytes;
         }
 
         @Override
-        public void allocated(AllocationManager manager) {
+        public void allocated(long address, @Nullable AllocationManager manager) {
             sample = new Sample(
-                    manager, weightBytes, origin, Thread.currentThread().getName(), System.nanoTime());
+                    manager, bytes, weightBytes, origin, Thread.currentThread().getName(), System.nanoTime());
             if (profile != null) {
                 profile.add(sample);
             }

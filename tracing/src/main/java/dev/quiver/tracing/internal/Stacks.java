@@ -1,7 +1,9 @@
 package dev.quiver.tracing.internal;
 
+import dev.quiver.agent.patch.Watch;
 import org.apache.arrow.memory.AllocationManager;
 import org.apache.arrow.memory.BufferAllocator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The {@code stacks} tracer. It counts at the factory, which sees a child allocator that has a listener of its own and
@@ -9,7 +11,7 @@ import org.apache.arrow.memory.BufferAllocator;
  */
 record Stacks(StackLog log) implements Watcher {
     @Override
-    public Watch begin(BufferAllocator allocator, long bytes) {
+    public Watch begin(@Nullable BufferAllocator allocator, long bytes) {
         return new Watch() {
             @Override
             public void failed(Throwable cause) {
@@ -17,7 +19,7 @@ record Stacks(StackLog log) implements Watcher {
             }
 
             @Override
-            public void allocated(AllocationManager manager) {
+            public void allocated(long address, @Nullable AllocationManager manager) {
                 log.allocated(bytes, new Throwable());
             }
 

@@ -97,7 +97,7 @@ public final class TestWatch {
     }
 
     private synchronized LeakReport report() {
-        return new LeakReport(samples, allocator -> Optional.empty());
+        return new LeakReport(samples, sample -> Optional.empty());
     }
 
     private synchronized void add(Sample sample) {
@@ -152,7 +152,12 @@ public final class TestWatch {
                         || test.supplied.contains(ledger.getAllocator().getRoot())) {
                     AllocationManager manager = ledger.getAllocationManager();
                     test.add(new Sample(
-                            manager, manager.getSize(), new Throwable(), thread.getName(), System.nanoTime()));
+                            manager,
+                            manager.getSize(),
+                            manager.getSize(),
+                            new Throwable(),
+                            thread.getName(),
+                            System.nanoTime()));
                     break;
                 }
             }

@@ -6,7 +6,6 @@ import dev.quiver.agent.patch.Watch;
 import dev.quiver.internal.PoolManager;
 import dev.quiver.internal.Stack;
 import dev.quiver.internal.Words;
-import dev.quiver.internal.arrow.ManagerInternals;
 import dev.quiver.internal.os.RawMemory;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -100,13 +99,13 @@ final class Waste implements Watcher {
                         case TINY ->
                             " has taken about " + Words.count(count, "buffer") + " of up to " + Words.size(largestBytes)
                                     + when + ", " + formatBytes(wastedBytes)
-                                    + " together. Each costs Arrow more than it holds. Take one, and reuse it.";
+                                    + " together. Each costs more than it holds. Take one, and reuse it.";
                     };
         }
     }
 
     @Override
-    public @Nullable Watch begin(BufferAllocator allocator, long bytes) {
+    public @Nullable Watch begin(@Nullable BufferAllocator allocator, long bytes) {
         if (bytes <= TINY_BYTES && ThreadLocalRandom.current().nextInt(TINY_PER_SAMPLE) == 0) {
             add(Stack.toSite(), Kind.TINY, TINY_PER_SAMPLE, bytes, bytes, bytes);
         }
@@ -137,7 +136,7 @@ final class Waste implements Watcher {
         if (rounded) {
             add(stack, Kind.ROUNDING, 1, bytes - askedBytes, bytes, askedBytes);
         }
-        return weight > 0 && stack.passes("allocatenew") ? new Filling(stack, weight) : null;
+        return weight > 0 && stack.passes("allocatenew") ? new Filling(stack, weight, bytes) : null;
     }
 
     private boolean followsHalf(long bytes) {
@@ -168,7 +167,7 @@ final class Waste implements Watcher {
         }
 
         @Override
-        public void allocated(AllocationManager manager) {
+        public void allocated(long address, @Nullable AllocationManager manager) {
             if (!(manager instanceof PoolManager pooled && pooled.isGrown())) {
                 add(stack, Kind.DOUBLING, 1, bytes / 2, bytes, bytes);
             }
@@ -182,18 +181,18 @@ final class Waste implements Watcher {
     private final class Filling implements Watch {
         private final Stack stack;
         private final int weight;
+        private final long bytes;
         private long address;
-        private long bytes;
 
-        Filling(Stack stack, int weight) {
+        Filling(Stack stack, int weight, long bytes) {
+            this.bytes = bytes;
             this.stack = stack;
             this.weight = weight;
         }
 
         @Override
-        public void allocated(AllocationManager manager) {
-            address = ManagerInternals.address(manager);
-            bytes = manager.getSize();
+        public void allocated(long address, @Nullable AllocationManager manager) {
+            this.address = address;
         }
 
         @Override

@@ -29,7 +29,7 @@ record WatchingFactory(AllocationManager.Factory inner, Watcher watcher) impleme
             throw e;
         }
         try {
-            watch.allocated(manager);
+            watch.allocated(manager.memoryAddress(), manager);
             manager.beforeRelease(watch::released);
             return manager;
         } catch (RuntimeException | Error e) {

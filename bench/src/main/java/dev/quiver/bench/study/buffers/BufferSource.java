@@ -3,6 +3,7 @@ package dev.quiver.bench.study.buffers;
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Request;
 import dev.quiver.bench.report.BadInputException;
+import dev.quiver.internal.Allocators;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.stream.Stream;
@@ -53,6 +54,11 @@ public interface BufferSource<L> extends AutoCloseable {
             return new Sources.Fresh();
         }
         return name.equalsIgnoreCase(NETTY) ? new Sources.Netty() : new Sources.Arrow(contender.open());
+    }
+
+    /** The same, but a pool is reached through {@code ByteBufferPool}, with no Arrow above it. */
+    static BufferSource<?> openPlain(String name) {
+        return Allocators.provider(Contender.of(name).base()) == null ? open(name) : new Sources.Pooled(name);
     }
 
     L acquire(int bytes);

@@ -99,7 +99,7 @@ public class RocksBenchmark {
     @Setup
     public void open(BenchmarkParams params) throws IOException, RocksDBException {
         boolean onHeap = allocator.equalsIgnoreCase(Client.FRESH_ARRAY) || reusesArrays();
-        source = onHeap ? null : BufferSource.open(allocator);
+        source = onHeap ? null : BufferSource.openPlain(allocator);
         records = new Records(valueBytes);
         database = new Database();
         if (params.getBenchmark().endsWith(".get")) {

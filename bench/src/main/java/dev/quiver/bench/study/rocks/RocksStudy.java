@@ -68,7 +68,7 @@ public final class RocksStudy extends Study {
         super(
                 "rocksdb",
                 "Is a RocksDB get faster into a buffer that is already there?",
-                "Beside the Arrow allocators, --allocators takes freshArray, reusedArray, allocateDirect and"
+                "Beside any pool, --allocators takes freshArray, reusedArray, allocateDirect and"
                         + " ByteBufferPool, which are the default, and PooledByteBufAllocator (Netty's).",
                 List.of(OPERATION, ORDER, KEYS, VALUE, BUFFERS, THREADS));
     }

@@ -70,7 +70,7 @@ public class TlsBenchmark {
         if (params.getThreads() != 1) {
             throw new IllegalArgumentException("Each thread would count the same requests. Use -p serverThreads=N.");
         }
-        source = BufferSource.open(allocator);
+        source = BufferSource.openPlain(allocator);
         buffers = new LendingAllocator<>(source);
         server = new TlsServer(Certificate.create(), buffers, serverThreads);
         Duration atMost = SPARE.plus(length(params.getWarmup())).plus(length(params.getMeasurement()));

@@ -47,7 +47,7 @@ public final class TlsStudy extends Study {
         super(
                 "tls-server",
                 "Does an HTTPS server answer more requests once its direct buffers are pooled?",
-                "Needs wrk. Beside the Arrow allocators, --allocators takes allocateDirect and ByteBufferPool, which"
+                "Needs wrk. Beside any pool, --allocators takes allocateDirect and ByteBufferPool, which"
                         + " are the default, and PooledByteBufAllocator (Netty's).",
                 List.of(CONNECTIONS, THREADS));
     }

@@ -58,10 +58,6 @@ public final class BufferExtent implements Extent {
         RawMemory.free(trial);
     }
 
-    public ByteBuffer slice(long address, int bytes) {
-        return buffer.slice((int) (address - bufferAddress), bytes);
-    }
-
     @Override
     public long address() {
         return address;
