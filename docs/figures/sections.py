@@ -306,7 +306,15 @@ def advise(bench):
     write_orders(SAVED / "lz4.arrow", 20_000)
     java = f"java --add-opens=java.base/java.nio=ALL-UNNAMED -cp {folder}:{jar}"
     rows = []
-    for job, rounds in {"read": 50, "stream": 40, "build": 30, "write": 200, "flight": 20, "lz4": 6, "compute": 10}.items():
+    for job, rounds in {
+        "read": 50,
+        "stream": 40,
+        "build": 30,
+        "write": 200,
+        "flight": 20,
+        "lz4": 6,
+        "compute": 10,
+    }.items():
         command = f"dev.quiver.bench.users.Chores {job} {folder} {rounds}"
         compared = bench.quiver(f"compare --allocators Netty,{FAST} --forks 4 -- {java} {command}")["results"]
         advice = bench.quiver(f"advise -- {java} -Darrow.allocation.manager.type=Netty {command}")
@@ -316,6 +324,19 @@ def advise(bench):
         rows.append([job, causes or "none", f"{advice['input']['mostGain']:.2f}×", gain])
     bench.method()
     return {"advise": table(["Job", "Largest causes", "At most", "Measured"], rows)}
+
+
+def echo(bench):
+    results = bench.quiver("study netty-echo --forks 8 --warmup 2500ms --time 700ms")["results"]
+    rows = []
+    for size in dict.fromkeys(row["messageBytes"] for row in results):
+        pooled, adaptive, arena = (row for row in results if row["messageBytes"] == size)
+        name = f"{size >> 20} MiB" if size >> 20 else f"{size >> 10} KiB"
+        speeds = [field(row, "messagesPerSecond") for row in (pooled, adaptive, arena)]
+        peaks = " / ".join(mib(row, "peakResidentBytes") for row in (pooled, adaptive, arena))
+        rows.append([name, *speeds, field(arena, "ratioToBestNetty", unit="×"), peaks])
+    head = ["Messages a second", "Netty pooled", "Netty adaptive", "Arena", "Against the better", "Peak MiB of each"]
+    return {"echo": bench.method() + table(head, rows)}
 
 
 def start(bench):
@@ -351,6 +372,7 @@ SECTIONS = {
         sweep,
         cost,
         studies,
+        echo,
         flight,
     )
 }

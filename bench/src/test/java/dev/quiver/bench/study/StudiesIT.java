@@ -40,12 +40,25 @@ class StudiesIT {
     @Tag("slow")
     void tlsServerAnswersWrk() throws Exception {
         assumeWrk();
-        JsonNode report = report("tls-server --connections 2 --threads 1");
+        JsonNode report = report("tls-server --connections 2 --threads 1 --allocators allocateDirect,Arena");
         assertThat(report.get("results")).hasSize(2).allSatisfy(row -> {
             assertThat(row.get("protocol").asText()).startsWith("TLSv1.");
             assertThat(row.get("buffersPerRequest").asDouble()).isGreaterThan(1);
         });
         assertThat(verdicts(report)).hasSize(1).doesNotContain("not measured");
+    }
+
+    @Test
+    @Tag("slow")
+    void theEchoServerAnswersUnderNettysAllocatorsAndAPoolAndNamesALimit() throws Exception {
+        JsonNode rows = Cli.of(study(
+                        "netty-echo --sizes 5m --allocators PooledByteBufAllocator,AdaptiveByteBufAllocator,Arena,Arena:limit=2m"
+                                + BRIEF))
+                .json()
+                .get("results");
+
+        assertThat(rows.findValues("messagesPerSecond")).hasSize(3).allMatch(rate -> rate.asDouble() > 0);
+        assertThat(rows.at("/3/error").asText()).contains("Arena cannot allocate");
     }
 
     @Test

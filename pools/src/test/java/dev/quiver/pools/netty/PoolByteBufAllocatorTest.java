@@ -92,8 +92,11 @@ class PoolByteBufAllocatorTest {
     void aSecondReleaseIsRefusedAndALateViewOutlivesThePool() {
         PoolByteBufAllocator pool = PoolByteBufAllocator.create("Arena");
         ByteBuf stale = pool.buffer(8).capacity(8 * MIB);
-        ByteBuffer view = stale.nioBuffer(0, 8 * MIB);
+        ByteBuf plain = pool.buffer(8 * MIB);
+        ByteBuffer grown = stale.nioBuffer(0, 8 * MIB);
+        ByteBuffer view = plain.nioBuffer(0, 8 * MIB);
         stale.release();
+        plain.release();
         ByteBuf current = pool.buffer(64);
 
         assertThatThrownBy(stale::release).isInstanceOf(IllegalReferenceCountException.class);
@@ -106,5 +109,6 @@ class PoolByteBufAllocatorTest {
         assertThatThrownBy(pool::buffer).isInstanceOf(IllegalStateException.class);
         assumeTrue(OS.LINUX.isCurrentOs());
         assertThat(view.put(7 * MIB, (byte) 1).get(7 * MIB)).isEqualTo((byte) 1);
+        assertThat(grown.get(7 * MIB)).isZero();
     }
 }
