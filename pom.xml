@@ -17,6 +17,7 @@
   </licenses>
 
   <modules>
+    <module>fixtures</module>
     <module>src</module>
     <module>testkit</module>
     <module>pools</module>
@@ -112,6 +113,12 @@
         <groupId>dev.quiver</groupId>
         <artifactId>quiver-agent</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.quiver</groupId>
+        <artifactId>quiver-fixtures</artifactId>
+        <version>${project.version}</version>
+        <scope>test</scope>
       </dependency>
       <dependency>
         <groupId>net.java.dev.jna</groupId>

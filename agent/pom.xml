@@ -83,6 +83,10 @@
       <version>${micrometer.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.quiver</groupId>
+      <artifactId>quiver-fixtures</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

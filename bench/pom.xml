@@ -150,6 +150,10 @@
       <artifactId>archunit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.quiver</groupId>
+      <artifactId>quiver-fixtures</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -53,5 +53,9 @@
       <version>${asm.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.quiver</groupId>
+      <artifactId>quiver-fixtures</artifactId>
+    </dependency>
   </dependencies>
 </project>

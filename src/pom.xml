@@ -44,6 +44,10 @@
       <artifactId>arrow-memory-unsafe</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.quiver</groupId>
+      <artifactId>quiver-fixtures</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

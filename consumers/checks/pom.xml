@@ -12,6 +12,13 @@
   <artifactId>quiver-consumers-checks</artifactId>
   <description>Runs the consumers on stock Arrow and under the agent, and Quiver as installed</description>
 
+  <dependencies>
+    <dependency>
+      <groupId>dev.quiver</groupId>
+      <artifactId>quiver-fixtures</artifactId>
+    </dependency>
+  </dependencies>
+
   <build>
     <plugins>
       <plugin>

@@ -1,10 +1,10 @@
 package dev.quiver;
 
-import dev.quiver.internal.Allocators;
 import dev.quiver.internal.Bypass;
 import dev.quiver.internal.Engine;
-import dev.quiver.internal.Settings;
 import dev.quiver.internal.arrow.ArrowInternals;
+import dev.quiver.internal.settings.Allocators;
+import dev.quiver.internal.settings.Settings;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

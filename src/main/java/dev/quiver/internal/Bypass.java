@@ -1,6 +1,7 @@
 package dev.quiver.internal;
 
 import dev.quiver.internal.arrow.ArrowInternals;
+import dev.quiver.internal.diagnostics.Stack;
 import dev.quiver.internal.text.Notices;
 import java.util.Optional;
 import org.apache.arrow.memory.AllocationManager;

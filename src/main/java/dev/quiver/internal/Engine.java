@@ -6,6 +6,8 @@ import dev.quiver.PoolStatistics;
 import dev.quiver.SettingsException;
 import dev.quiver.internal.arrow.ArrowInternals;
 import dev.quiver.internal.pool.ListedPool;
+import dev.quiver.internal.settings.Allocators;
+import dev.quiver.internal.settings.Settings;
 import dev.quiver.internal.text.Notices;
 import dev.quiver.spi.Pool;
 import dev.quiver.spi.PoolExhaustedException;
@@ -15,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.WeakHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.arrow.memory.AllocationListener;
 import org.apache.arrow.memory.AllocationManager;
 import org.apache.arrow.memory.BufferAllocator;
@@ -27,11 +30,12 @@ public final class Engine implements AutoCloseable {
     /** The roots from {@code Quiver.builder()}. */
     private static final Map<BufferAllocator, Engine> OF_ROOTS = Collections.synchronizedMap(new WeakHashMap<>());
 
-    private static volatile boolean anyTraces;
+    private static final AtomicBoolean ANY_TRACES = new AtomicBoolean();
     private static volatile @Nullable Engine global;
 
     private final String name;
     private final Settings settings;
+    private final @Nullable PoolProvider provider;
     private final @Nullable ListedPool pool;
     private final Limits limits;
     private final @Nullable Tracer tracer;
@@ -48,9 +52,9 @@ public final class Engine implements AutoCloseable {
 
         Tracer.Provider tracing = PoolOpener.tracing(settings);
         if (tracing != null) {
-            anyTraces = true;
+            ANY_TRACES.set(true);
         }
-        PoolProvider provider = Allocators.provider(name);
+        provider = Allocators.provider(name);
         settings.reportUnused(name);
         pool = provider == null ? null : openPool(provider, settings, standsIn);
         limits = new Limits(settings.limitBytes(), pool);
@@ -98,7 +102,7 @@ public final class Engine implements AutoCloseable {
     }
 
     static boolean anyTraces() {
-        return anyTraces;
+        return ANY_TRACES.get();
     }
 
     /** The allocator in force, also where Arrow chose it. */
@@ -219,7 +223,6 @@ public final class Engine implements AutoCloseable {
 
     /** The agent loads most pools apart from Arrow, so they outlive a job's class loader and must end with it. */
     private void closeWithArrow() {
-        PoolProvider provider = Allocators.provider(name);
         if (pool != null
                 && provider != null
                 && provider.getClass().getClassLoader() == Pool.class.getClassLoader()

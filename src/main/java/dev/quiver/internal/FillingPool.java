@@ -1,6 +1,7 @@
 package dev.quiver.internal;
 
 import dev.quiver.internal.pool.ForwardingPool;
+import dev.quiver.internal.settings.Fill;
 import dev.quiver.spi.Block;
 import dev.quiver.spi.Hint;
 import dev.quiver.spi.Pool;

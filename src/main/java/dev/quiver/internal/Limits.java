@@ -2,6 +2,7 @@ package dev.quiver.internal;
 
 import dev.quiver.internal.arrow.ArrowInternals;
 import dev.quiver.internal.pool.ListedPool;
+import dev.quiver.internal.settings.Allocators;
 import java.util.Collection;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.LongAdder;

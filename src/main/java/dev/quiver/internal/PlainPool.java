@@ -8,6 +8,8 @@ import dev.quiver.internal.os.UnsafeAccess;
 import dev.quiver.internal.pool.Exhaustion;
 import dev.quiver.internal.pool.ForwardingPool;
 import dev.quiver.internal.pool.ListedPool;
+import dev.quiver.internal.settings.Allocators;
+import dev.quiver.internal.settings.Settings;
 import dev.quiver.spi.Block;
 import dev.quiver.spi.Hint;
 import dev.quiver.spi.Pool;

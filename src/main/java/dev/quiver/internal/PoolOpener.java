@@ -5,6 +5,8 @@ import dev.quiver.internal.pool.Cap;
 import dev.quiver.internal.pool.ListedPool;
 import dev.quiver.internal.pool.Metered;
 import dev.quiver.internal.pool.MeteredPool;
+import dev.quiver.internal.settings.Allocators;
+import dev.quiver.internal.settings.Settings;
 import dev.quiver.spi.Pool;
 import dev.quiver.spi.PoolProvider;
 import java.util.Optional;

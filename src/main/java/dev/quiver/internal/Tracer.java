@@ -1,5 +1,6 @@
 package dev.quiver.internal;
 
+import dev.quiver.internal.settings.TraceSettings;
 import dev.quiver.spi.Pool;
 import java.util.function.LongSupplier;
 import org.apache.arrow.memory.AllocationListener;

@@ -1,6 +1,6 @@
 package dev.quiver.ipc;
 
-import dev.quiver.internal.StreamChannels;
+import dev.quiver.internal.io.StreamChannels;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.Channels;

@@ -3,7 +3,7 @@ package dev.quiver.ipc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.quiver.internal.StreamChannels;
+import dev.quiver.internal.io.StreamChannels;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

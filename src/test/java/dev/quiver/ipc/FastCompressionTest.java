@@ -1,11 +1,11 @@
 package dev.quiver.ipc;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.quiver.fixtures.Processes;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -72,7 +72,7 @@ class FastCompressionTest {
     @Test
     @Tag("slow")
     void whatArrowsWriterMakesIsReadByPyarrow() throws Exception {
-        assumeTrue(Boolean.getBoolean("test.strict") || hasPyarrow(), "pyarrow is absent");
+        assumeTrue(Boolean.getBoolean("test.strict") || Processes.hasPyarrow(), "pyarrow is absent");
         String script =
                 "import sys, pyarrow as p; a, b = (p.ipc.open_file(f).read_all() for f in sys.argv[1:]); print(a.equals(b))";
         for (Path file : List.of(
@@ -208,18 +208,8 @@ class FastCompressionTest {
         return copy;
     }
 
-    private static boolean hasPyarrow() {
-        try {
-            return python("import pyarrow", "", "").isEmpty();
-        } catch (IOException e) {
-            return false;
-        }
-    }
-
-    private static String python(String script, String first, String second) throws IOException {
-        Process python = new ProcessBuilder("python3", "-c", script, first, second)
-                .redirectErrorStream(true)
-                .start();
-        return new String(python.getInputStream().readAllBytes(), UTF_8).strip();
+    private static String python(String script, String first, String second) throws Exception {
+        return Processes.output(Processes.command("python3", "-c", script, first, second))
+                .strip();
     }
 }

@@ -3,6 +3,7 @@ package dev.quiver.ipc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.quiver.fixtures.Processes;
 import java.io.ByteArrayInputStream;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -190,8 +191,7 @@ class ForwardReadingTest {
     @EnabledOnOs(OS.LINUX)
     void aNamedPipeIsReadByEveryCall(String name) throws Exception {
         Path pipe = folder.resolve("pipe");
-        assertThat(new ProcessBuilder("mkfifo", pipe.toString()).start().waitFor())
-                .isZero();
+        Processes.output(Processes.command("mkfifo", pipe));
         for (int call = 0; call < 4; call++) {
             FutureTask<Path> writer = new FutureTask<>(() -> Files.write(pipe, Files.readAllBytes(Samples.path(name))));
             new Thread(writer).start();

@@ -1,20 +1,19 @@
 package dev.quiver.ipc;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.quiver.internal.Checksum;
+import dev.quiver.fixtures.Processes;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import net.jpountz.lz4.LZ4FrameOutputStream;
 import org.apache.arrow.flatbuf.CompressionType;
 import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.util.ValueVectorUtility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -66,21 +65,16 @@ class LimitsTest {
 
         expect("ZSTD, whose native library does not load.* peak 64", file -> claim(file, CompressionType.ZSTD, 64, 8));
 
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+        String output = Processes.output(Processes.java(
                 "-Xmx" + HEAP_MIB + "m",
                 "-XX:MaxDirectMemorySize=256m",
                 "-DZstdTempFolder=" + folder.resolve("absent"),
-                "--add-opens=java.base/java.nio=ALL-UNNAMED",
+                Processes.ARROW_FLAGS,
                 "-Darrow.allocation.manager.type=Unsafe",
                 "-cp",
-                System.getProperty("java.class.path"),
-                LimitsTest.class.getName()));
-        command.addAll(expected.keySet());
-        Process child = new ProcessBuilder(command).redirectErrorStream(true).start();
-        String output = new String(child.getInputStream().readAllBytes(), UTF_8);
-
-        assertThat(child.waitFor()).as(output).isZero();
+                Processes.CLASS_PATH,
+                LimitsTest.class.getName(),
+                expected.keySet()));
         expected.forEach((file, pattern) -> assertThat(output.lines().filter(line -> line.startsWith(file)))
                 .hasSize(2)
                 .allSatisfy(line -> assertThat(line).containsPattern(pattern + "$")));
@@ -92,7 +86,9 @@ class LimitsTest {
                 try (RootAllocator allocator = new RootAllocator()) {
                     String outcome = file + " was read";
                     try (IndexedReader reader = mode.open(Path.of(file), allocator)) {
-                        Checksum.ofAll(reader);
+                        while (reader.loadNextBatch()) {
+                            reader.getVectorSchemaRoot().getFieldVectors().forEach(ValueVectorUtility::validate);
+                        }
                     } catch (ArrowFormatException e) {
                         outcome = e.getMessage();
                     }

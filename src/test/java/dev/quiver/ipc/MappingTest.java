@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.quiver.fixtures.Processes;
 import dev.quiver.internal.os.ProcFiles;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -62,10 +63,7 @@ class MappingTest {
     @Test
     void aNameThatTheLocaleCannotSpellIsTheFileThatOpenReads(@TempDir Path own) throws Exception {
         String copy = "cp \"$0\" \"$1/a+b %41 $(printf '\\377')\"";
-        new ProcessBuilder(
-                        "sh", "-c", copy, Samples.path("everyday/plain.arrow").toString(), own.toString())
-                .start()
-                .waitFor();
+        Processes.output(Processes.command("sh", "-c", copy, Samples.path("everyday/plain.arrow"), own));
         try (Stream<Path> files = Files.list(own)) {
             Path file = files.findFirst().orElseThrow();
             assertThat(Mode.MAP.read(file)).isEqualTo(Mode.OPEN.read(file));

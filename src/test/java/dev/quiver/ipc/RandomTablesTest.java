@@ -3,6 +3,7 @@ package dev.quiver.ipc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.quiver.fixtures.Processes;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -44,9 +45,8 @@ class RandomTablesTest {
     @Test
     @Tag("slow")
     void whatPyarrowWritesIsRead() throws Exception {
-        assumeTrue(Boolean.getBoolean("test.strict") || python("-c", "import pyarrow") == 0, "pyarrow is absent");
-        assertThat(python(Samples.path("random_tables.py").toString(), folder.toString(), String.valueOf(SEEDS)))
-                .isZero();
+        assumeTrue(Boolean.getBoolean("test.strict") || Processes.hasPyarrow(), "pyarrow is absent");
+        Processes.output(Processes.command("python3", "-B", Samples.path("random_tables.py"), folder, SEEDS));
         int checked = 0;
         for (int seed = 0; seed < SEEDS; seed++) {
             Path file = folder.resolve(seed + ".arrow");
@@ -116,18 +116,5 @@ class RandomTablesTest {
             }
         }
         return rows;
-    }
-
-    private static int python(String... arguments) throws InterruptedException {
-        List<String> command = new ArrayList<>(List.of("python3", "-B"));
-        command.addAll(List.of(arguments));
-        try {
-            return new ProcessBuilder(command)
-                    .redirectError(ProcessBuilder.Redirect.INHERIT)
-                    .start()
-                    .waitFor();
-        } catch (IOException e) {
-            return -1;
-        }
     }
 }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.quiver.internal.Checksum;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -212,20 +211,5 @@ class SampleFilesTest {
     private static long neededBytes(OutOfMemoryException e) {
         String[] numbers = e.getMessage().replaceAll("\\D+", " ").trim().split(" ", -1);
         return Long.parseLong(numbers[0]) + Long.parseLong(numbers[numbers.length - 1]);
-    }
-
-    @Test
-    void theChecksumDependsOnTheValuesAndNotOnTheirFormat() throws IOException {
-        assertThat(checksum("everyday/plain.arrow"))
-                .isEqualTo(checksum("everyday/plain.arrows"))
-                .isNotEqualTo(checksum("everyday/cut_between_batches.arrows"));
-        assertThat(checksum("types/mixed_lz4.arrows")).isEqualTo(checksum("types/mixed_zstd.arrows"));
-    }
-
-    private static long checksum(String name) throws IOException {
-        try (RootAllocator allocator = new RootAllocator();
-                IndexedReader reader = ArrowFiles.open(Samples.path(name), allocator)) {
-            return Checksum.ofAll(reader);
-        }
     }
 }

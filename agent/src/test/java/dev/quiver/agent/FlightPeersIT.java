@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.quiver.fixtures.Processes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,16 +35,11 @@ class FlightPeersIT {
 
     @BeforeAll
     static void makeCertificate() throws Exception {
-        assumeTrue(
-                Boolean.getBoolean("test.strict")
-                        || Jvm.of(List.of("env", "python3", "-c", "import pyarrow"))
-                                        .status()
-                                == 0,
-                "pyarrow is absent");
+        assumeTrue(Boolean.getBoolean("test.strict") || Processes.hasPyarrow(), "pyarrow is absent");
         Path file = folder.resolve("store.p12");
         char[] password = "for-one-test".toCharArray();
         String flags = "-genkeypair -keyalg RSA -dname CN=localhost -ext san=ip:127.0.0.1 -storepass for-one-test";
-        Jvm.of(words(List.of(Jvm.tool("keytool"), "-keystore", file.toString()), List.of(flags.split(" "))))
+        Jvm.of(words(List.of(Processes.tool("keytool"), "-keystore", file.toString()), List.of(flags.split(" "))))
                 .printed("");
         KeyStore store = KeyStore.getInstance(file.toFile(), password);
         certificateAndKey = List.of(
@@ -83,7 +79,7 @@ class FlightPeersIT {
 
     private static List<String> java(String allocator, String port, String role) {
         return words(
-                List.of(Jvm.tool("java")),
+                List.of(Processes.tool("java")),
                 List.of(FastPathsIT.command(Jars.libraries(), allocator, "-Dport=" + port, "program.Flights", role)));
     }
 

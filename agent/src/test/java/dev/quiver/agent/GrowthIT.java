@@ -5,6 +5,7 @@ import static dev.quiver.agent.Jvm.TYPE;
 import static dev.quiver.agent.Jvm.join;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.quiver.fixtures.Processes;
 import dev.quiver.tracing.internal.file.TraceReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -137,7 +138,7 @@ class GrowthIT {
                 "-c",
                 "ulimit -v 16000000 && exec \"$@\"",
                 "sh",
-                Jvm.tool("java"),
+                Processes.tool("java"),
                 "-Xmx256m",
                 AGENT,
                 TYPE + "Arena",

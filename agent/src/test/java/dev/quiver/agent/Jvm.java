@@ -2,14 +2,12 @@ package dev.quiver.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.quiver.fixtures.Processes;
 import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
 /** A real child JVM that has ended. It gets no flag but those of the test. */
@@ -25,17 +23,12 @@ record Jvm(int status, String out, String err) {
     static final String POOLED = "PoolManager capacity=1024 read=42";
 
     static Jvm probe(List<Path> classPath, String allocator, String... flags) throws Exception {
-        List<String> args = new ArrayList<>(List.of(flags));
-        args.addAll(List.of(AGENT, TYPE + allocator, "-cp", join(classPath), "program.Probe"));
-        return run(args.toArray(String[]::new));
+        return of(Processes.java(flags, AGENT, TYPE + allocator, "-cp", join(classPath), "program.Probe"));
     }
 
     /** Without the agent, and with the flags that Arrow then needs. */
     static Jvm stock(List<Path> classPath, String... program) throws Exception {
-        List<String> args = new ArrayList<>(List.of(
-                "--add-opens=java.base/java.nio=ALL-UNNAMED", "-Dio.netty.noUnsafe=false", "-cp", join(classPath)));
-        args.addAll(List.of(program));
-        return run(args.toArray(String[]::new));
+        return of(Processes.java(Processes.ARROW_FLAGS, "-cp", join(classPath), program));
     }
 
     static Jvm run(String... args) throws Exception {
@@ -43,38 +36,19 @@ record Jvm(int status, String out, String err) {
     }
 
     static Jvm run(Map<String, String> variables, String... args) throws IOException, InterruptedException {
-        List<String> command = new ArrayList<>(List.of(tool("java"), "-XX:TieredStopAtLevel=1"));
-        command.addAll(List.of(args));
-        return of(command, variables);
-    }
-
-    static String tool(String name) {
-        return Path.of(System.getProperty("java.home"), "bin", name).toString();
+        ProcessBuilder java = Processes.java((Object) args);
+        java.environment().putAll(variables);
+        return of(java);
     }
 
     /** Any command. */
     static Jvm of(List<String> command) throws IOException, InterruptedException {
-        return of(command, Map.of());
+        return of(Processes.command(command));
     }
 
-    private static Jvm of(List<String> command, Map<String, String> variables)
-            throws IOException, InterruptedException {
-        Path out = Files.createTempFile(TARGET, "out", ".txt");
-        Path err = Files.createTempFile(TARGET, "err", ".txt");
-        ProcessBuilder builder = new ProcessBuilder(command).directory(TARGET.toFile());
-        builder.environment().putAll(variables);
-        Process process =
-                builder.redirectOutput(out.toFile()).redirectError(err.toFile()).start();
-        try {
-            assertThat(process.waitFor(2, TimeUnit.MINUTES))
-                    .as("ended: %s", command)
-                    .isTrue();
-            return new Jvm(process.exitValue(), Files.readString(out), Files.readString(err));
-        } finally {
-            process.destroyForcibly();
-            Files.delete(out);
-            Files.delete(err);
-        }
+    private static Jvm of(ProcessBuilder builder) throws IOException, InterruptedException {
+        Processes.Ended ended = Processes.run(builder.directory(TARGET.toFile()));
+        return new Jvm(ended.status(), ended.out(), ended.err());
     }
 
     static String join(List<Path> paths) {

@@ -6,6 +6,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.tools.attach.VirtualMachine;
+import dev.quiver.fixtures.Processes;
 import java.io.ObjectInputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -41,14 +42,7 @@ class VisitIT {
     }
 
     private void visit(List<Path> jars) throws Exception {
-        Process target = new ProcessBuilder(
-                        Jvm.tool("java"),
-                        "--add-opens=java.base/java.nio=ALL-UNNAMED",
-                        "-Dio.netty.noUnsafe=false",
-                        "-cp",
-                        Jvm.join(jars),
-                        "program.Bugs",
-                        "server")
+        Process target = Processes.java(Processes.ARROW_FLAGS, "-cp", Jvm.join(jars), "program.Bugs", "server")
                 .redirectError(folder.resolve("err").toFile())
                 .start();
         try (FileChannel alive = FileChannel.open(folder.resolve("alive"), CREATE, WRITE)) {

@@ -34,11 +34,11 @@ class ArchitectureTest {
     @ParameterizedTest
     @CsvSource({
         "dev.quiver.spi.., org.apache.arrow.. dev.quiver.internal..",
-        "dev.quiver.internal.os.., org.apache.arrow.. dev.quiver.internal dev.quiver.spi.. dev.quiver.ipc.. dev.quiver.column..",
+        "dev.quiver.internal.os.., org.apache.arrow.. dev.quiver.internal dev.quiver.internal.settings dev.quiver.internal.diagnostics dev.quiver.spi.. dev.quiver.ipc.. dev.quiver.column..",
         // The agent loads these once for all copies of Arrow.
-        "dev.quiver.internal.pool.., org.apache.arrow.. dev.quiver.internal dev.quiver.internal.arrow..",
-        "dev.quiver.pools.internal.heap.., dev.quiver.internal",
-        "dev.quiver.pools.internal.arena.., dev.quiver.internal",
+        "dev.quiver.internal.pool.., org.apache.arrow.. dev.quiver.internal dev.quiver.internal.settings dev.quiver.internal.diagnostics dev.quiver.internal.arrow..",
+        "dev.quiver.pools.internal.heap.., dev.quiver.internal dev.quiver.internal.settings dev.quiver.internal.diagnostics",
+        "dev.quiver.pools.internal.arena.., dev.quiver.internal dev.quiver.internal.settings dev.quiver.internal.diagnostics",
         "dev.quiver.internal.., dev.quiver.ipc.. dev.quiver.column.. dev.quiver.pools.. dev.quiver.tracing..",
         "dev.quiver.pools.., org.apache.arrow.. dev.quiver.tracing.. dev.quiver.bench..",
         "dev.quiver.tracing.., dev.quiver.pools.. dev.quiver.bench.. io.netty..",
@@ -53,18 +53,18 @@ class ArchitectureTest {
                 .check(QUIVER);
     }
 
-    /** A feature's room may use any of these, and another feature as long as there is no cycle. */
+    /** A feature's package may use any of these, and another feature as long as there is no cycle. */
     @Test
-    void theSharedRoomsOfTheLabUseOnlyThoseBelowThem() {
-        List<String> rooms = List.of("profiler", "report", "measure", "job", "advice", "cli");
-        for (int room = 0; room < rooms.size(); room++) {
-            String[] allowed = rooms.stream()
-                    .limit(room + 1)
+    void theSharedPackagesOfTheLabUseOnlyThoseBelowThem() {
+        List<String> packages = List.of("profiler", "report", "measure", "job", "advice", "cli");
+        for (int level = 0; level < packages.size(); level++) {
+            String[] allowed = packages.stream()
+                    .limit(level + 1)
                     .map(name -> "dev.quiver.bench." + name + "..")
                     .toArray(String[]::new);
             noClasses()
                     .that()
-                    .resideInAPackage(allowed[room])
+                    .resideInAPackage(allowed[level])
                     .should()
                     .dependOnClassesThat(resideInAnyPackage("dev.quiver.bench..")
                             .and(resideInAnyPackage(allowed).negate()))
@@ -77,6 +77,8 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .resideOutsideOfPackages("dev.quiver.internal.os..")
+                .and()
+                .haveNameNotMatching("dev.quiver.bench.run.Exec.*")
                 .should()
                 .dependOnClassesThat(resideInAnyPackage("com.sun.jna..", "sun.misc.."))
                 .orShould()

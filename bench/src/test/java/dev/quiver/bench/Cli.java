@@ -4,12 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.quiver.fixtures.Processes;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.stream.Stream;
 
 /** Runs the command line as a user would, and keeps what it printed. */
@@ -45,26 +44,13 @@ public record Cli(int exitCode, String out, String err) {
 
     /** The command of {@link #jar}, for a test to change its folder or variables. */
     public static ProcessBuilder jarProcess(Object... args) {
-        Stream<Object> java = Stream.of(
-                Path.of(System.getProperty("java.home"), "bin", "java"),
-                "-XX:TieredStopAtLevel=1",
-                "-jar",
-                ROOT.resolve("bench/target/quiver.jar"));
-        return new ProcessBuilder(new ArrayList<>(
-                Stream.concat(java, Stream.of(args)).map(Object::toString).toList()));
+        return Processes.java("-jar", ROOT.resolve("bench/target/quiver.jar"), args);
     }
 
     /** Runs any process to its end. */
     public static Cli of(ProcessBuilder builder) throws IOException, InterruptedException {
-        Path err = Files.createTempFile("stderr", ".txt");
-        try {
-            Process process = builder.redirectError(err.toFile()).start();
-            process.getOutputStream().close();
-            String out = new String(process.getInputStream().readAllBytes(), UTF_8);
-            return new Cli(process.waitFor(), out, new String(Files.readAllBytes(err), UTF_8));
-        } finally {
-            Files.delete(err);
-        }
+        Processes.Ended ended = Processes.run(builder);
+        return new Cli(ended.status(), ended.out(), ended.err());
     }
 
     public JsonNode json() throws IOException {

@@ -2,8 +2,8 @@ package dev.quiver.pools;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.quiver.internal.Settings;
 import dev.quiver.internal.os.RawMemory;
+import dev.quiver.internal.settings.Settings;
 import dev.quiver.pools.internal.arena.ArenaProvider;
 import dev.quiver.spi.Block;
 import dev.quiver.spi.Pool;
@@ -66,7 +66,7 @@ class LargeBuffersTest {
         for (int step = 0; step < STEPS; step++) {
             int bits = 16 + random.nextInt(9);
             long bytes = (1L << bits) + Long.BYTES * random.nextLong(1L << (bits - 3));
-            // Each size has its habit, so that the pool learns some to be oversized.
+            // Each size has its pattern, so that the pool learns some to be oversized.
             long writtenBytes = bits % 2 == 0 ? 4096 : bytes;
             Stamped stamped;
             try {

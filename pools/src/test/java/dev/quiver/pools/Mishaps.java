@@ -1,9 +1,9 @@
 package dev.quiver.pools;
 
 import dev.quiver.SettingsException;
-import dev.quiver.internal.Settings;
 import dev.quiver.internal.os.ProcFiles;
 import dev.quiver.internal.os.RawMemory;
+import dev.quiver.internal.settings.Settings;
 import dev.quiver.pools.internal.Machine;
 import dev.quiver.pools.internal.arena.ArenaProvider;
 import dev.quiver.pools.internal.direct.DirectProvider;

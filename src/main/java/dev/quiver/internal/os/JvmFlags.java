@@ -22,7 +22,7 @@ public final class JvmFlags {
 
     /** The container's or the machine's memory. The JVM is asked only where there is no /proc. */
     public static long memoryBytes() {
-        long bytes = Room.ofThisProcess().totalBytes();
+        long bytes = AvailableMemory.ofThisProcess().totalBytes();
         return bytes != Long.MAX_VALUE
                 ? bytes
                 : ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class)

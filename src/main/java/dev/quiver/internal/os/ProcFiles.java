@@ -91,12 +91,12 @@ public final class ProcFiles {
 
     /** The tightest memory limit of this process's cgroups; {@link Long#MAX_VALUE} for none. */
     public static long containerLimitBytes() {
-        return Room.ofThisProcess().containerLimitBytes();
+        return AvailableMemory.ofThisProcess().containerLimitBytes();
     }
 
     /** The most that this process could still get, swap aside; {@link Long#MAX_VALUE} where that is unknown. */
     public static long availableBytes() {
-        return Room.ofThisProcess().bytesWithoutSwap();
+        return AvailableMemory.ofThisProcess().bytesWithoutSwap();
     }
 
     /** The bytes in huge pages, of either kind, of the mappings whose first address {@code starts} accepts. */

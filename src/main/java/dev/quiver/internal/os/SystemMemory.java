@@ -79,7 +79,7 @@ public interface SystemMemory {
 
     /** The most that could still be backed without the kernel killing some process. Fresh if less than wanted. */
     default long availableBytes(long wantedBytes) {
-        return Room.ofThisProcess().bytesFor(wantedBytes);
+        return AvailableMemory.ofThisProcess().bytesFor(wantedBytes);
     }
 
     /** The same as {@link #hugePageBytes}, but of each mapping at most {@code ownBytes(start, end)}. */

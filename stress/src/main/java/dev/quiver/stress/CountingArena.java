@@ -1,6 +1,6 @@
 package dev.quiver.stress;
 
-import dev.quiver.internal.Settings;
+import dev.quiver.internal.settings.Settings;
 import dev.quiver.internal.os.SystemMemory;
 import dev.quiver.pools.internal.Machine;
 import dev.quiver.pools.internal.arena.ArenaProvider;

@@ -1,6 +1,6 @@
 package dev.quiver.stress;
 
-import dev.quiver.internal.Settings;
+import dev.quiver.internal.settings.Settings;
 import dev.quiver.internal.os.RawMemory;
 import dev.quiver.pools.internal.arena.ArenaProvider;
 import dev.quiver.spi.Block;

@@ -1,7 +1,7 @@
 package dev.quiver.tracing;
 
-import dev.quiver.internal.TraceSettings;
 import dev.quiver.internal.os.AtExit;
+import dev.quiver.internal.settings.TraceSettings;
 import dev.quiver.internal.text.Notices;
 import dev.quiver.tracing.internal.StackLog;
 import java.io.PrintStream;

@@ -2,15 +2,14 @@ package dev.quiver.tracing;
 
 import static dev.quiver.tracing.Fixtures.MIB;
 import static dev.quiver.tracing.Fixtures.onlyFile;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.quiver.Quiver;
+import dev.quiver.fixtures.Processes;
 import dev.quiver.tracing.internal.file.TraceReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
@@ -87,16 +86,16 @@ class InstalledTest {
     }
 
     private String run(List<String> launcher, String ending, String... flags) throws Exception {
-        List<String> command = new ArrayList<>(launcher);
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(
-                List.of("--add-opens=java.base/java.nio=ALL-UNNAMED", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"));
-        command.addAll(List.of("-Darrow.allocation.manager.type=Unsafe", "-Dquiver.trace.dir=" + folder));
-        command.addAll(List.of(flags));
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), Program.class.getName(), ending));
-        Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
-        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-        assertThat(process.waitFor()).as(output).isZero();
-        return output;
+        ProcessBuilder java = Processes.java(
+                Processes.ARROW_FLAGS,
+                "-XX:-UsePerfData",
+                "-Darrow.allocation.manager.type=Unsafe",
+                "-Dquiver.trace.dir=" + folder,
+                flags,
+                "-cp",
+                Processes.CLASS_PATH,
+                Program.class.getName(),
+                ending);
+        return Processes.output(Processes.command(launcher, java.command()));
     }
 }

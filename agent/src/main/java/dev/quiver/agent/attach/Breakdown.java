@@ -40,17 +40,17 @@ public final class Breakdown {
     private final long metaspaceBytes = metaspaceBytes();
 
     /** @param seenForeignBytes imported bytes that are known of, for managers whose own bytes cannot be told apart */
-    Breakdown(Peek peek, Collection<Object> roots, long seenForeignBytes) throws IOException {
-        Managers managers = new Managers(peek, roots);
-        threadBuffers = new ThreadBuffers(peek);
+    Breakdown(FieldReader reader, Collection<Object> roots, long seenForeignBytes) throws IOException {
+        Managers managers = new Managers(reader, roots);
+        threadBuffers = new ThreadBuffers(reader);
         poolsKeepFigures = managers.others().isEmpty();
         handedOutByCpp = managers.cppBytes();
-        boolean imports = !peek.classes(FOREIGN_MANAGER).isEmpty();
-        long countedBytes = countedBytes(peek, roots);
+        boolean imports = !reader.classes(FOREIGN_MANAGER).isEmpty();
+        long countedBytes = countedBytes(reader, roots);
         foreignBytes = !imports
                 ? 0
                 : poolsKeepFigures
-                        ? importedBytes(peek, roots, managers)
+                        ? importedBytes(reader, roots, managers)
                         : Math.max(seenForeignBytes, Math.min(countedBytes, lentBytes()));
         ownBytes = imports && poolsKeepFigures ? 0 : countedBytes - foreignBytes;
         pools = managers.pools();
@@ -67,7 +67,9 @@ public final class Breakdown {
     /** For {@link Attach}. */
     public static Map<String, Long> of(Instrumentation instrumentation, List<Object> roots)
             throws IOException, ReflectiveOperationException {
-        return Files.isReadable(Mappings.FILE) ? new Breakdown(new Peek(instrumentation), roots, 0).parts(0) : Map.of();
+        return Files.isReadable(Mappings.FILE)
+                ? new Breakdown(new FieldReader(instrumentation), roots, 0).parts(0)
+                : Map.of();
     }
 
     /**
@@ -138,26 +140,28 @@ public final class Breakdown {
     }
 
     /** What Arrow counts and no pool gave it. */
-    private static long importedBytes(Peek peek, Collection<Object> roots, Managers managers) {
+    private static long importedBytes(FieldReader reader, Collection<Object> roots, Managers managers) {
         long leastBytes = Long.MAX_VALUE;
         for (int look = 0; look < LOOKS && leastBytes > 0; look++) {
             LockSupport.parkNanos(look == 0 ? 0 : LOOK_PAUSE_NANOS);
             leastBytes =
-                    Math.min(leastBytes, countedBytes(peek, roots) - sum(managers.pools(), Managers.Pool::liveBytes));
+                    Math.min(leastBytes, countedBytes(reader, roots) - sum(managers.pools(), Managers.Pool::liveBytes));
         }
         return Math.max(0, leastBytes);
     }
 
     /** Arrow's own count, less what children have reserved and not used. */
-    private static long countedBytes(Peek peek, Collection<Object> roots) {
-        return sum(roots, root -> peek.number(root, "getAllocatedMemory") - unusedReservationBytes(peek, root));
+    private static long countedBytes(FieldReader reader, Collection<Object> roots) {
+        return sum(roots, root -> reader.number(root, "getAllocatedMemory") - unusedReservationBytes(reader, root));
     }
 
-    private static long unusedReservationBytes(Peek peek, Object allocator) {
-        return Math.max(0, peek.number(allocator, "getInitReservation") - peek.number(allocator, "getAllocatedMemory"))
+    private static long unusedReservationBytes(FieldReader reader, Object allocator) {
+        return Math.max(
+                        0,
+                        reader.number(allocator, "getInitReservation") - reader.number(allocator, "getAllocatedMemory"))
                 + sum(
-                        (Collection<?>) peek.call(allocator, "getChildAllocators"),
-                        child -> unusedReservationBytes(peek, child));
+                        (Collection<?>) reader.call(allocator, "getChildAllocators"),
+                        child -> unusedReservationBytes(reader, child));
     }
 
     private static long metaspaceBytes() {

@@ -30,14 +30,14 @@ final class RootSearch {
 
     private final long startNanos = System.nanoTime();
     private boolean late;
-    private final Peek peek;
+    private final FieldReader reader;
     private final List<Class<?>> allocatorTypes;
     private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
     private final Deque<Object> queue = new ArrayDeque<>();
     private final Set<Object> allocators = Collections.newSetFromMap(new IdentityHashMap<>());
 
-    private RootSearch(Peek peek, List<Class<?>> allocatorTypes) {
-        this.peek = peek;
+    private RootSearch(FieldReader reader, List<Class<?>> allocatorTypes) {
+        this.reader = reader;
         this.allocatorTypes = allocatorTypes;
     }
 
@@ -53,12 +53,12 @@ final class RootSearch {
         return List.of(Arrays.copyOf(threads, top.enumerate(threads)));
     }
 
-    static Found find(Peek peek, List<Class<?>> allocatorTypes) {
-        RootSearch search = new RootSearch(peek, allocatorTypes);
+    static Found find(FieldReader reader, List<Class<?>> allocatorTypes) {
+        RootSearch search = new RootSearch(reader, allocatorTypes);
         threads().forEach(search::add);
-        for (Class<?> type : peek.classes("")) {
+        for (Class<?> type : reader.classes("")) {
             if (isProgram(type) && search.hasTime(0.5)) {
-                peek.staticFields(type).forEach(search::add);
+                reader.staticFields(type).forEach(search::add);
             }
         }
         while (!search.queue.isEmpty() && search.hasTime(1)) {
@@ -92,7 +92,7 @@ final class RootSearch {
             if (object instanceof WeakReference<?> weak && object.getClass().getClassLoader() == null) {
                 add(weak.get());
             }
-            peek.fields(object).forEach(this::add);
+            reader.fields(object).forEach(this::add);
         }
     }
 

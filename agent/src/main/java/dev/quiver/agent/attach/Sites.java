@@ -29,26 +29,26 @@ final class Sites {
 
     private record Open(Object manager, Site site, double bytes, long bornMillis) {}
 
-    private final Peek peek;
+    private final FieldReader reader;
     private final Map<List<StackTraceElement>, Site> sites = new HashMap<>();
     private final List<Open> open = new ArrayList<>();
     private int pruningAt = FIRST_PRUNING_AT;
 
-    Sites(Peek peek) {
-        this.peek = peek;
+    Sites(FieldReader reader) {
+        this.reader = reader;
     }
 
     /** Also shows the allocator of each new sample. */
     void drain(Sampler sampler, long nowMillis, Consumer<Object> allocators) {
         for (Sampler.Sample sample; (sample = sampler.poll()) != null; ) {
-            Object ledger = peek.call(sample.buffer(), "getReferenceManager");
-            allocators.accept(peek.call(ledger, "getAllocator"));
-            Object manager = peek.call(ledger, "getAllocationManager");
+            Object ledger = reader.call(sample.buffer(), "getReferenceManager");
+            allocators.accept(reader.call(ledger, "getAllocator"));
+            Object manager = reader.call(ledger, "getAllocationManager");
             List<StackTraceElement> frames = List.of(sample.origin().getStackTrace());
             Site site = sites.computeIfAbsent(
                     sites.size() < MOST_STACKS || sites.containsKey(frames) ? frames : List.of(),
                     key -> new Site(ledger.getClass().getPackageName().replaceFirst("[^.]*$", "")));
-            double bytes = sample.buffers() * (double) peek.number(manager, "getSize");
+            double bytes = sample.buffers() * (double) reader.number(manager, "getSize");
             site.buffers += sample.buffers();
             site.allocatedBytes += bytes;
             site.estimated |= sample.buffers() > 1;
@@ -98,7 +98,7 @@ final class Sites {
     }
 
     private void prune() {
-        open.removeIf(buffer -> peek.field(buffer.manager, "owningLedger") == null);
+        open.removeIf(buffer -> reader.field(buffer.manager, "owningLedger") == null);
         pruningAt = Math.max(FIRST_PRUNING_AT, 2 * open.size());
     }
 }

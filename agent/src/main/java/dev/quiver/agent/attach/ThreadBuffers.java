@@ -23,16 +23,16 @@ final class ThreadBuffers {
     /** Threads whose buffer was in use at every look, and so is not among the bytes. */
     int busyThreads;
 
-    ThreadBuffers(Peek peek) {
+    ThreadBuffers(FieldReader reader) {
         List<Object> caches = new ArrayList<>();
         for (Thread thread : RootSearch.threads()) {
             // Newer JDKs keep it in the second map.
             for (Object map : Arrays.asList(
-                    peek.field(thread, "threadLocals"),
-                    peek.field(peek.field(thread, "holder"), "terminatingThreadLocals"))) {
-                if (peek.field(map, "table") instanceof Object[] entries) {
+                    reader.field(thread, "threadLocals"),
+                    reader.field(reader.field(thread, "holder"), "terminatingThreadLocals"))) {
+                if (reader.field(map, "table") instanceof Object[] entries) {
                     for (Object entry : entries) {
-                        Object value = peek.field(entry, "value");
+                        Object value = reader.field(entry, "value");
                         if (value != null && value.getClass().getName().equals("sun.nio.ch.Util$BufferCache")) {
                             caches.add(value);
                         }
@@ -42,18 +42,18 @@ final class ThreadBuffers {
         }
         for (int look = 0; look < LOOKS && !caches.isEmpty(); look++) {
             LockSupport.parkNanos(look == 0 ? 0 : LOOK_PAUSE_NANOS);
-            caches.removeIf(cache -> add(peek, cache));
+            caches.removeIf(cache -> add(reader, cache));
         }
         busyThreads = caches.size();
     }
 
     /** Says whether the cache held any. */
-    private boolean add(Peek peek, Object cache) {
+    private boolean add(FieldReader reader, Object cache) {
         long before = bytes;
-        for (Object kept : (Object[]) requireNonNull(peek.field(cache, "buffers"))) {
+        for (Object kept : (Object[]) requireNonNull(reader.field(cache, "buffers"))) {
             if (kept instanceof ByteBuffer buffer) {
                 bytes += buffer.capacity();
-                countedBytes += peek.field(buffer, "cleaner") == null ? 0 : buffer.capacity();
+                countedBytes += reader.field(buffer, "cleaner") == null ? 0 : buffer.capacity();
             }
         }
         return bytes > before;

@@ -22,15 +22,15 @@ final class Tree {
 
     private record Fold(String name, List<Object> members, long bytes) {}
 
-    private final Peek peek;
+    private final FieldReader reader;
     private final List<Map<String, Object>> rows = new ArrayList<>();
 
-    private Tree(Peek peek) {
-        this.peek = peek;
+    private Tree(FieldReader reader) {
+        this.reader = reader;
     }
 
-    static List<Map<String, Object>> of(Peek peek, Collection<Object> roots) {
-        Tree tree = new Tree(peek);
+    static List<Map<String, Object>> of(FieldReader reader, Collection<Object> roots) {
+        Tree tree = new Tree(reader);
         tree.add(roots, 0);
         return tree.rows;
     }
@@ -41,9 +41,9 @@ final class Tree {
             long peakBytes = 0;
             long limitBytes = 0;
             for (Object member : fold.members) {
-                children.addAll((Collection<?>) peek.call(member, "getChildAllocators"));
-                peakBytes = Math.max(peakBytes, peek.number(member, "getPeakMemoryAllocation"));
-                limitBytes = Math.max(limitBytes, peek.number(member, "getLimit"));
+                children.addAll((Collection<?>) reader.call(member, "getChildAllocators"));
+                peakBytes = Math.max(peakBytes, reader.number(member, "getPeakMemoryAllocation"));
+                limitBytes = Math.max(limitBytes, reader.number(member, "getLimit"));
             }
             rows.add(Map.ofEntries(
                     Map.entry("name", fold.name),
@@ -88,11 +88,11 @@ final class Tree {
                 name,
                 members,
                 members.stream()
-                        .mapToLong(member -> peek.number(member, "getAllocatedMemory"))
+                        .mapToLong(member -> reader.number(member, "getAllocatedMemory"))
                         .sum());
     }
 
     private String name(Object allocator) {
-        return String.valueOf(peek.call(allocator, "getName"));
+        return String.valueOf(reader.call(allocator, "getName"));
     }
 }

@@ -45,7 +45,7 @@ public final class Visit {
     private final Instrumentation instrumentation;
     private final Path folder;
     private final FileChannel alive;
-    private final Peek peek;
+    private final FieldReader reader;
 
     /** With the bytes that each had when it was found. */
     private final IdentityHashMap<Object, Long> roots = new IdentityHashMap<>();
@@ -58,7 +58,7 @@ public final class Visit {
         this.instrumentation = instrumentation;
         this.folder = folder;
         this.alive = alive;
-        peek = new Peek(instrumentation);
+        reader = new FieldReader(instrumentation);
     }
 
     /** For {@link Attach}, of this release or an earlier one. */
@@ -85,7 +85,7 @@ public final class Visit {
     }
 
     private Map<String, Object> watch() throws Exception {
-        List<Class<?>> allocatorTypes = peek.classes(".BaseAllocator").stream()
+        List<Class<?>> allocatorTypes = reader.classes(".BaseAllocator").stream()
                 .filter(type -> type.getSuperclass() != null
                         && type.getSuperclass().getName().endsWith(".Accountant"))
                 .toList();
@@ -93,11 +93,11 @@ public final class Visit {
             throw new Refusal("has no Arrow allocator: it does not use Arrow, or has not yet");
         }
         long millis = Long.parseLong(Files.readString(folder.resolve("millis")));
-        Sites sites = new Sites(peek);
-        RootSearch.Found found = RootSearch.find(peek, allocatorTypes);
+        Sites sites = new Sites(reader);
+        RootSearch.Found found = RootSearch.find(reader, allocatorTypes);
         found.allocators().forEach(this::found);
         long foundBytes = firstBytes();
-        Breakdown before = new Breakdown(peek, roots.keySet(), 0);
+        Breakdown before = new Breakdown(reader, roots.keySet(), 0);
         Map<String, Object> result = new HashMap<>();
         try {
             for (Class<?> type : allocatorTypes) {
@@ -132,7 +132,7 @@ public final class Visit {
     }
 
     private void watchOpenings(String kind, Site opening, Site closing) throws Exception {
-        for (Class<?> type : peek.classes("." + opening.className)) {
+        for (Class<?> type : reader.classes("." + opening.className)) {
             Openings open = new Openings(kind, type.getName().replace(opening.className, ""));
             openings.add(open);
             patch(type, Map.of(opening, open::opened, closing, open::closed));
@@ -154,7 +154,7 @@ public final class Visit {
 
     private void addLastLook(Map<String, Object> result, Sites sites) throws IOException, ReflectiveOperationException {
         // Classes have been loaded since.
-        Peek now = new Peek(instrumentation);
+        FieldReader now = new FieldReader(instrumentation);
         Breakdown memory = new Breakdown(now, roots.keySet(), sites.foreignBytes());
         List<Map<String, Object>> allocators = Tree.of(now, roots.keySet());
         Managers managers = new Managers(now, roots.keySet());
@@ -186,7 +186,7 @@ public final class Visit {
     }
 
     private void found(Object allocator) {
-        roots.computeIfAbsent(peek.call(allocator, "getRoot"), root -> peek.number(root, "getAllocatedMemory"));
+        roots.computeIfAbsent(reader.call(allocator, "getRoot"), root -> reader.number(root, "getAllocatedMemory"));
     }
 
     private static boolean isAbandoned(FileChannel alive) throws IOException {

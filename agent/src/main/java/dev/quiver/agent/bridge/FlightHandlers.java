@@ -6,7 +6,7 @@ import dev.quiver.agent.jvm.Handlers;
 import dev.quiver.agent.patch.Site;
 import dev.quiver.flight.internal.Batches;
 import dev.quiver.flight.internal.Transport;
-import dev.quiver.internal.Allocators;
+import dev.quiver.internal.settings.Allocators;
 import io.grpc.Channel;
 import io.grpc.ClientInterceptors;
 import io.grpc.ServerServiceDefinition;

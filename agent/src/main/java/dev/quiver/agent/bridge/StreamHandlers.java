@@ -2,7 +2,7 @@ package dev.quiver.agent.bridge;
 
 import dev.quiver.agent.jvm.Handlers;
 import dev.quiver.agent.patch.Site;
-import dev.quiver.internal.StreamChannels;
+import dev.quiver.internal.io.StreamChannels;
 import java.nio.channels.ReadableByteChannel;
 import java.nio.channels.WritableByteChannel;
 import org.jspecify.annotations.Nullable;

@@ -5,7 +5,7 @@ import static java.nio.file.StandardOpenOption.CREATE;
 
 import dev.quiver.agent.Console;
 import dev.quiver.agent.attach.Attach;
-import dev.quiver.internal.FileKinds;
+import dev.quiver.internal.io.FileKinds;
 import dev.quiver.internal.os.ProcFiles;
 import dev.quiver.internal.text.Units;
 import java.io.IOException;

@@ -9,7 +9,7 @@ import dev.quiver.bench.measure.Ranking;
 import dev.quiver.bench.report.Column;
 import dev.quiver.bench.report.Row;
 import dev.quiver.bench.report.Unit;
-import dev.quiver.internal.Allocators;
+import dev.quiver.internal.settings.Allocators;
 import dev.quiver.spi.PoolProvider;
 import java.util.ArrayList;
 import java.util.Comparator;

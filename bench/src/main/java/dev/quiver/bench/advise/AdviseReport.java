@@ -1,6 +1,6 @@
 package dev.quiver.bench.advise;
 
-import dev.quiver.bench.advice.Paste;
+import dev.quiver.bench.advice.SwitchLine;
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.report.Chart;
 import dev.quiver.bench.report.Column;
@@ -83,7 +83,7 @@ final class AdviseReport {
                 .map(cause -> cause.fastPath)
                 .collect(Collectors.joining(","));
         lines.add("./quiver compare -- COMMAND measures what it does gain.");
-        lines.addAll(Paste.lines(
+        lines.addAll(SwitchLine.lines(
                 Contender.of(Contender.ARENA + (paths.isEmpty() ? "" : ":fast=" + paths)), List.of(), command));
         return lines;
     }

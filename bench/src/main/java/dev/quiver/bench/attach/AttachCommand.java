@@ -33,11 +33,11 @@ public final class AttachCommand implements Callable<Integer> {
         Duration watch = time.get();
         Target target = new Target(pid);
         target.checkVersion();
-        HeapRoom.check(target);
+        HeapCheck.check(target);
         output.emit(
                 followsMalloc
                         ? withMalloc(target, watch)
-                        : new AttachReport(Sighting.of(target, watch, () -> time.announce(pid)), null).of(pid));
+                        : new AttachReport(WatchResult.of(target, watch, () -> time.announce(pid)), null).of(pid));
         return ExitCode.OK;
     }
 
@@ -46,9 +46,9 @@ public final class AttachCommand implements Callable<Integer> {
         try (SharedFolder folder = new SharedFolder(target);
                 MallocLog log = new MallocLog(folder.here)) {
             Profiler profiler = Profiler.start(target, folder, MallocLog.OPTIONS, MallocLog.FILE, watch);
-            Sighting seen;
+            WatchResult seen;
             try {
-                seen = Sighting.of(target, watch, () -> time.announce(pid));
+                seen = WatchResult.of(target, watch, () -> time.announce(pid));
             } finally {
                 if (target.isAlive()) {
                     profiler.stop("jfr", "stopped");

@@ -8,8 +8,8 @@ import dev.quiver.bench.report.Report;
 import dev.quiver.bench.report.Row;
 import dev.quiver.bench.report.Table;
 import dev.quiver.bench.report.Unit;
-import dev.quiver.internal.Stack;
-import dev.quiver.internal.Words;
+import dev.quiver.internal.diagnostics.Stack;
+import dev.quiver.internal.diagnostics.Words;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -22,11 +22,11 @@ final class AttachReport {
     private static final String BYTES = "bytes";
     private static final String RESIDENT = "resident";
 
-    private final Sighting seen;
+    private final WatchResult seen;
     private final @Nullable List<Row> mallocLines;
 
     /** @param mallocLines null unless they were asked for */
-    AttachReport(Sighting seen, @Nullable List<Row> mallocLines) {
+    AttachReport(WatchResult seen, @Nullable List<Row> mallocLines) {
         this.seen = seen;
         this.mallocLines = mallocLines;
     }
@@ -87,9 +87,9 @@ final class AttachReport {
         }
     }
 
-    private static List<Row> sites(List<Sighting> stacks) {
+    private static List<Row> sites(List<WatchResult> stacks) {
         Lines lines = new Lines();
-        for (Sighting seen : stacks) {
+        for (WatchResult seen : stacks) {
             Stack stack = stack(seen);
             lines.add(
                     stack.siteAndPurpose()
@@ -106,9 +106,9 @@ final class AttachReport {
         return lines.rows();
     }
 
-    private static Table openings(List<Sighting> stacks) {
+    private static Table openings(List<WatchResult> stacks) {
         Map<String, Row> rows = new LinkedHashMap<>();
-        for (Sighting seen : stacks) {
+        for (WatchResult seen : stacks) {
             Stack stack = stack(seen);
             Row row = rows.computeIfAbsent(
                     seen.text("kind") + stack.siteAndCaller(),
@@ -135,7 +135,7 @@ final class AttachReport {
                 true);
     }
 
-    private static Table parts(Sighting memory, Sighting before) {
+    private static Table parts(WatchResult memory, WatchResult before) {
         List<Row> rows = new ArrayList<>();
         for (Object part : memory.fields().keySet()) {
             long bytes = memory.number(part.toString());
@@ -160,7 +160,7 @@ final class AttachReport {
                 true);
     }
 
-    private static Table allocators(List<Sighting> allocators) {
+    private static Table allocators(List<WatchResult> allocators) {
         List<Row> rows = allocators.stream()
                 .map(seen -> new Row()
                         .put("label", ". ".repeat((int) seen.number("depth")) + Lines.label(seen.text("name")))
@@ -186,7 +186,7 @@ final class AttachReport {
                 true);
     }
 
-    private static Table stacks(List<Sighting> stacks) {
+    private static Table stacks(List<WatchResult> stacks) {
         List<Row> rows = stacks.stream()
                 .map(seen -> new Row()
                         .put("stack", stack(seen).collapsed())
@@ -197,7 +197,7 @@ final class AttachReport {
         return new Table(Table.STACKS, "", List.of(), rows, false);
     }
 
-    private static Stack stack(Sighting seen) {
+    private static Stack stack(WatchResult seen) {
         return Stack.of(seen.list("frames", StackTraceElement.class), seen.text("arrowPackage"));
     }
 }

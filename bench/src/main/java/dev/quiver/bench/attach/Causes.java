@@ -3,7 +3,7 @@ package dev.quiver.bench.attach;
 import static dev.quiver.internal.text.Units.formatBytes;
 
 import dev.quiver.bench.report.Row;
-import dev.quiver.internal.Words;
+import dev.quiver.internal.diagnostics.Words;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -42,7 +42,8 @@ final class Causes {
     private Causes() {}
 
     /** @param mallocLines null unless they were asked for */
-    static List<String> of(long pid, Sighting seen, List<Row> parts, List<Row> sites, @Nullable List<Row> mallocLines) {
+    static List<String> of(
+            long pid, WatchResult seen, List<Row> parts, List<Row> sites, @Nullable List<Row> mallocLines) {
         List<String> lines = new ArrayList<>();
         long arrowsBytes = sites.stream().anyMatch(Lines::isGrowing)
                 ? weight(seen.part("memory").number("Arrow's live bytes"), seen.number("grownBytes"))
@@ -78,7 +79,7 @@ final class Causes {
         return bytes + 10 * Math.max(0, grownBytes);
     }
 
-    private static String describe(Row part, Sighting seen, @Nullable List<Row> mallocLines) {
+    private static String describe(Row part, WatchResult seen, @Nullable List<Row> mallocLines) {
         String name = part.text("part");
         long grownBytes = (long) part.number("grownBytes");
         long busy = seen.number("busyThreads");

@@ -3,7 +3,7 @@ package dev.quiver.bench.attach;
 import static dev.quiver.internal.text.Units.formatBytes;
 
 import dev.quiver.bench.report.Row;
-import dev.quiver.internal.Stack;
+import dev.quiver.internal.diagnostics.Stack;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -3,7 +3,7 @@ package dev.quiver.bench.cli;
 import dev.quiver.Quiver;
 import dev.quiver.bench.measure.AgentJar;
 import dev.quiver.bench.report.BadInputException;
-import dev.quiver.internal.Allocators;
+import dev.quiver.internal.settings.Allocators;
 import dev.quiver.spi.PoolProvider;
 import java.io.File;
 import java.io.IOException;

@@ -22,7 +22,7 @@ public final class MeasureOptions {
     private boolean quick;
 
     @Option(
-            names = {"--class-path", "--classpath", "-cp"},
+            names = {"--class-path", "-cp"},
             paramLabel = "PATH",
             description = "Jars and folders with your own allocators.")
     private List<String> classPaths = new ArrayList<>();
@@ -34,7 +34,7 @@ public final class MeasureOptions {
         for (List<Knob<?>> group : groups) {
             knobs.addAll(group);
         }
-        knobs.forEach(knob -> command.addOption(OptionSpec.builder(knob.flags().toArray(String[]::new))
+        knobs.forEach(knob -> command.addOption(OptionSpec.builder(knob.flag())
                 .paramLabel(knob.paramLabel())
                 .description(knob.help())
                 .type(String[].class)

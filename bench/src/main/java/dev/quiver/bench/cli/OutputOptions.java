@@ -7,7 +7,7 @@ import dev.quiver.bench.report.Html;
 import dev.quiver.bench.report.Report;
 import dev.quiver.bench.report.Secrets;
 import dev.quiver.bench.report.Text;
-import dev.quiver.internal.FileKinds;
+import dev.quiver.internal.io.FileKinds;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

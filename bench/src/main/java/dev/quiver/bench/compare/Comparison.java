@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.quiver.bench.job.Jobs;
 import dev.quiver.bench.job.batch.BatchJob;
-import dev.quiver.bench.job.batch.Contest;
 import dev.quiver.bench.job.batch.Figures;
 import dev.quiver.bench.job.batch.Input;
+import dev.quiver.bench.job.batch.JobForks;
 import dev.quiver.bench.job.batch.Pyarrow;
 import dev.quiver.bench.job.data.Dataset;
 import dev.quiver.bench.job.data.Selection;
@@ -60,7 +60,7 @@ public final class Comparison implements AutoCloseable {
     private final Datasets datasets;
     private final Rounds rounds = new Rounds();
     private final Results results = new Results();
-    private final Map<Point, Contest> contests = new LinkedHashMap<>();
+    private final Map<Point, JobForks> forksBySetting = new LinkedHashMap<>();
     private final Map<Point, Dataset> starts = new LinkedHashMap<>();
     private final Set<String> notes = new LinkedHashSet<>();
 
@@ -86,7 +86,7 @@ public final class Comparison implements AutoCloseable {
 
     /** What the forks of a setting were given. */
     public Input input(Point setting) {
-        return contest(setting).input();
+        return forksAt(setting).input();
     }
 
     public Load load() {
@@ -142,9 +142,9 @@ public final class Comparison implements AutoCloseable {
 
     /** Adds the knobs that do not vary to a report's input, and the notes that say how to read the figures. */
     public void describe(Report.Builder report, Grid grid) {
-        Point first = contests.values().stream()
+        Point first = forksBySetting.values().stream()
                 .findFirst()
-                .map(contest -> contest.input().workload().given())
+                .map(forks -> forks.input().workload().given())
                 .orElse(Point.EMPTY);
         // Among jobs, a knob that only some of them obey has not been varied.
         Workload.PLAIN
@@ -183,7 +183,7 @@ public final class Comparison implements AutoCloseable {
     /** Makes the data of a part of the grid. */
     private void prepare(Grid grid, Grid part, Function<Point, Effort> effort)
             throws IOException, InterruptedException {
-        boolean first = contests.isEmpty();
+        boolean first = forksBySetting.isEmpty();
         for (Point setting : settings(part)) {
             open(setting);
         }
@@ -191,13 +191,13 @@ public final class Comparison implements AutoCloseable {
             forecast(grid, effort);
         }
         if (forks(grid, effort) > BREAK_EVEN_FORKS) {
-            contest(part.points().get(0)).saveClasses();
+            forksAt(part.points().get(0)).saveClasses();
         }
     }
 
     private void deleteFiles() throws IOException {
-        for (Contest contest : contests.values()) {
-            contest.close();
+        for (JobForks forks : forksBySetting.values()) {
+            forks.close();
         }
         datasets.close();
     }
@@ -209,8 +209,8 @@ public final class Comparison implements AutoCloseable {
         if (data.isEmpty() && !job.equals(Jobs.READ)) {
             throw new BadInputException(data.name() + " is an empty table, so --job " + job + " has nothing to do.");
         }
-        Contest contest = new Contest(job, data, new Workload(setting));
-        contests.put(setting, contest);
+        JobForks forks = new JobForks(job, data, new Workload(setting));
+        forksBySetting.put(setting, forks);
         notes.add(job.note());
         if (original.isPresent() && datasets.asItIs(setting).isEmpty()) {
             notes.add((job.readsStoredData()
@@ -223,7 +223,7 @@ public final class Comparison implements AutoCloseable {
                         "The file has linked LZ4 blocks, which stock Arrow decodes very slowly. Arrow Java wrote the copies, without them, so only compare on the file as it is shows that cost.");
             }
         }
-        notes.addAll(contest.input().notes());
+        notes.addAll(forks.input().notes());
     }
 
     private void run(Grid grid, List<Point> points, Effort effort, UnaryOperator<JmhTrial> adjust)
@@ -234,11 +234,11 @@ public final class Comparison implements AutoCloseable {
                 points,
                 effort.forks(),
                 label,
-                point -> contest(point).run(point.get(Contender.KNOB), effort, adjust))) {
+                point -> forksAt(point).run(point.get(Contender.KNOB), effort, adjust))) {
             Point point = outcome.subject();
             Row row = point.row(List.of(Contender.KNOB))
                     .put(Jobs.KNOB.key(), Jobs.at(point).name());
-            results.put(point, row.putAll(contest(point).row(point.get(Contender.KNOB), outcome)));
+            results.put(point, row.putAll(forksAt(point).row(point.get(Contender.KNOB), outcome)));
             if (Boolean.FALSE.equals(row.get(Figures.STEADY))) {
                 unsteady.add(label.apply(point));
             }
@@ -246,7 +246,7 @@ public final class Comparison implements AutoCloseable {
                 notes.add(Pyarrow.NOTE);
             }
         }
-        results.contests()
+        results.bySetting()
                 .values()
                 .forEach(rows -> Ranking.of(rows, Figures.GBPS).putRatios());
         if (!unsteady.isEmpty()) {
@@ -263,7 +263,7 @@ public final class Comparison implements AutoCloseable {
                 .filter(point -> results.at(point).number(Figures.PEAK_RESIDENT.key()) > 0)
                 .toList();
         double largestBytes = measured.stream()
-                .mapToDouble(point -> contest(point).processBytes(results.at(point)))
+                .mapToDouble(point -> forksAt(point).processBytes(results.at(point)))
                 .max()
                 .orElse(1);
         int atOnce = (int) Math.max(1, Workload.availableBytes() / (RESTING_IN_MEMORY * largestBytes));
@@ -271,9 +271,9 @@ public final class Comparison implements AutoCloseable {
                 measured,
                 atOnce,
                 "what each holds once idle",
-                point -> contest(point).rest(point.get(Contender.KNOB)))) {
+                point -> forksAt(point).rest(point.get(Contender.KNOB)))) {
             results.at(outcome.subject()).putRounded(Figures.RESTING.key(), outcome.mean(Figures.RESTING.key()));
-            notes.add(Contest.REST_NOTE);
+            notes.add(JobForks.REST_NOTE);
         }
     }
 
@@ -292,8 +292,8 @@ public final class Comparison implements AutoCloseable {
         return effort.withForks(1).seconds() + COLD_SECONDS + unsteady.toMillis() / 1e3;
     }
 
-    private Contest contest(Point point) {
-        return requireNonNull(contests.get(setting(point)));
+    private JobForks forksAt(Point point) {
+        return requireNonNull(forksBySetting.get(setting(point)));
     }
 
     private static int forks(Grid grid, Function<Point, Effort> effort) {

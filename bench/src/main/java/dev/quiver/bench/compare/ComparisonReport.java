@@ -3,7 +3,7 @@ package dev.quiver.bench.compare;
 import static java.util.stream.Collectors.joining;
 
 import dev.quiver.bench.advice.Advice;
-import dev.quiver.bench.advice.Paste;
+import dev.quiver.bench.advice.SwitchLine;
 import dev.quiver.bench.job.Jobs;
 import dev.quiver.bench.job.batch.BatchJob;
 import dev.quiver.bench.job.batch.Breakdown;
@@ -33,13 +33,13 @@ final class ComparisonReport {
     private final Report.Builder report;
     private final Comparison comparison;
     private final List<Row> rows;
-    private final Map<Point, List<Row>> contests;
+    private final Map<Point, List<Row>> bySetting;
 
     ComparisonReport(Report.Builder report, Comparison comparison, Results results) {
         this.report = report;
         this.comparison = comparison;
         rows = results.rows();
-        contests = results.contests();
+        bySetting = results.bySetting();
     }
 
     Report build(List<BatchJob> jobs, boolean noData) {
@@ -63,7 +63,7 @@ final class ComparisonReport {
         }
         if (!rows.isEmpty() && rows.stream().allMatch(row -> row.failure().isEmpty())) {
             report.note("Every row got the same bytes: checksum "
-                    + contests.keySet().stream()
+                    + bySetting.keySet().stream()
                             .map(setting ->
                                     prefix(setting) + comparison.input(setting).checksum())
                             .collect(joining(", "))
@@ -82,17 +82,17 @@ final class ComparisonReport {
         Optional<String> withheld = Advice.withheld(comparison.load());
         List<String> verdicts = new ArrayList<>();
         List<String> chosen = new ArrayList<>();
-        contests.forEach((setting, own) -> {
+        bySetting.forEach((setting, own) -> {
             Advice advice = new Advice(own, Figures.GBPS, Figures.PEAK_RESIDENT);
             advice.explained()
-                    .limit(withheld.isEmpty() && contests.size() == 1 ? 2 : 1)
+                    .limit(withheld.isEmpty() && bySetting.size() == 1 ? 2 : 1)
                     .forEach(row -> report.conclude(prefix(setting) + "Time under " + Advice.title(row) + ": "
                             + Breakdown.of(
                                     row,
                                     Jobs.at(setting),
                                     comparison.input(setting).workload())));
             advice.lines().stream()
-                    .limit(contests.size() > 1 ? 1 : Long.MAX_VALUE)
+                    .limit(bySetting.size() > 1 ? 1 : Long.MAX_VALUE)
                     .forEach(line -> verdicts.add(prefix(setting) + line));
             advice.change().map(Advice::name).ifPresent(chosen::add);
         });
@@ -106,14 +106,14 @@ final class ComparisonReport {
                 name -> name.equals(Contender.ARENA) && chosen.contains(Contender.FAST) ? Contender.FAST : name);
         chosen.stream()
                 .max(Comparator.comparing(name -> Collections.frequency(chosen, name)))
-                .ifPresent(name -> Paste.lines(Contender.of(name).capped(), List.of(), List.of())
+                .ifPresent(name -> SwitchLine.lines(Contender.of(name).capped(), List.of(), List.of())
                         .forEach(report::conclude));
     }
 
     private Table matrix() {
         List<Column> columns = new ArrayList<>(List.of(Contender.KNOB.column()));
         Map<String, Row> lines = new LinkedHashMap<>();
-        contests.forEach((setting, own) -> {
+        bySetting.forEach((setting, own) -> {
             String job = Jobs.at(setting).name();
             columns.add(Column.higher(job + "Gbps", job + " Gbps", Unit.NUMBER));
             columns.add(Column.of(job + "PeakResidentBytes", "Peak", Unit.BYTES));
@@ -133,6 +133,6 @@ final class ComparisonReport {
     }
 
     private String prefix(Point setting) {
-        return contests.size() > 1 ? Jobs.at(setting) + ": " : "";
+        return bySetting.size() > 1 ? Jobs.at(setting) + ": " : "";
     }
 }

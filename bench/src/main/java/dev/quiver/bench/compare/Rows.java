@@ -6,7 +6,7 @@ import dev.quiver.bench.job.batch.Pyarrow;
 import dev.quiver.bench.job.data.Workload;
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Point;
-import dev.quiver.internal.Allocators;
+import dev.quiver.internal.settings.Allocators;
 import dev.quiver.spi.PoolProvider;
 import java.util.HashSet;
 import java.util.List;

@@ -3,7 +3,7 @@ package dev.quiver.bench.compare;
 import static java.util.stream.Collectors.joining;
 
 import dev.quiver.bench.advice.Advice;
-import dev.quiver.bench.advice.Paste;
+import dev.quiver.bench.advice.SwitchLine;
 import dev.quiver.bench.job.batch.Figures;
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Load;
@@ -14,7 +14,7 @@ import dev.quiver.bench.report.Environment;
 import dev.quiver.bench.report.Report;
 import dev.quiver.bench.report.Row;
 import dev.quiver.bench.report.Unit;
-import dev.quiver.internal.Allocators;
+import dev.quiver.internal.settings.Allocators;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -109,7 +109,7 @@ final class SweepReport {
         }
         lines.replaceAll(line -> variant + line);
         if (!best.text(NAME).equals(Allocators.NETTY)) {
-            lines.addAll(Paste.lines(Contender.of(best.text(NAME)).capped(), List.of(), List.of()));
+            lines.addAll(SwitchLine.lines(Contender.of(best.text(NAME)).capped(), List.of(), List.of()));
         }
         return lines;
     }

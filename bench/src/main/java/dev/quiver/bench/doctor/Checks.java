@@ -4,7 +4,7 @@ import static dev.quiver.internal.text.Units.formatBytes;
 
 import dev.quiver.SettingsException;
 import dev.quiver.bench.measure.Peer;
-import dev.quiver.internal.Settings;
+import dev.quiver.internal.settings.Settings;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.quiver.bench.inspect;
 
-import dev.quiver.internal.Checksum;
+import dev.quiver.bench.job.data.Checksum;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;

@@ -8,9 +8,9 @@ import dev.quiver.bench.measure.LoadMeter;
 import dev.quiver.bench.measure.Progress;
 import dev.quiver.bench.measure.Request;
 import dev.quiver.bench.report.BadInputException;
-import dev.quiver.internal.Allocators;
-import dev.quiver.internal.FileKinds;
-import dev.quiver.internal.Settings;
+import dev.quiver.internal.io.FileKinds;
+import dev.quiver.internal.settings.Allocators;
+import dev.quiver.internal.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -43,7 +43,7 @@ import picocli.CommandLine.ParameterException;
         description = "Run plain JMH with its own flags; jmh -h lists them. --class-path adds your own benchmarks.",
         preprocessor = JmhCommand.Verbatim.class)
 public final class JmhCommand implements Callable<Integer> {
-    private static final Set<String> CLASS_PATH = Set.of("--class-path", "--classpath", "-cp");
+    private static final Set<String> CLASS_PATH = Set.of("--class-path", "-cp");
 
     private final List<String> args = new ArrayList<>();
     private final List<String> classPaths = new ArrayList<>();
@@ -175,7 +175,7 @@ public final class JmhCommand implements Callable<Integer> {
                 String[] flag = word.split("=", 2);
                 List<String> values = CLASS_PATH.contains(flag[0])
                         ? jmh.classPaths
-                        : Contender.KNOB.flags().contains(flag[0])
+                        : Contender.KNOB.flag().equals(flag[0])
                                 ? jmh.allocators
                                 : Request.VARY.flag().equals(flag[0]) ? jmh.varied : null;
                 if (values == null) {

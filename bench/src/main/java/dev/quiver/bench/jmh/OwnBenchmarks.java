@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.quiver.bench.measure.Cleanup;
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Forks;
-import dev.quiver.internal.Settings;
+import dev.quiver.internal.settings.Settings;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;

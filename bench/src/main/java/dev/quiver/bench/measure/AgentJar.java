@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.quiver.bench.report.BadInputException;
-import dev.quiver.internal.Settings;
+import dev.quiver.internal.settings.Settings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.FileSystemException;

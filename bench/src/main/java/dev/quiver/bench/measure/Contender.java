@@ -6,10 +6,10 @@ import dev.quiver.Quiver;
 import dev.quiver.QuiverAllocator;
 import dev.quiver.bench.report.BadInputException;
 import dev.quiver.bench.report.Unit;
-import dev.quiver.internal.Allocators;
-import dev.quiver.internal.Keys;
-import dev.quiver.internal.Settings;
-import dev.quiver.internal.TraceSettings;
+import dev.quiver.internal.settings.Allocators;
+import dev.quiver.internal.settings.Keys;
+import dev.quiver.internal.settings.Settings;
+import dev.quiver.internal.settings.TraceSettings;
 import dev.quiver.spi.PoolProvider;
 import dev.quiver.spi.PoolProvider.Trait;
 import java.lang.management.ManagementFactory;
@@ -38,7 +38,6 @@ public record Contender(String base, String settings) {
 
     /** Its values are names. The comma of {@code Arena:trace=leaks,profile} or {@code :fast=lz4,flight} starts no new one. */
     public static final Knob<String> KNOB = Knob.of("--allocators", "A,B", Unit.TEXT, name -> name)
-            .alias("--allocator")
             .named("allocator", "Allocator")
             .splitAt(
                     Stream.concat(Stream.of(TraceSettings.Mode.values()).map(Enum::name), of(FAST).fastPaths().stream())

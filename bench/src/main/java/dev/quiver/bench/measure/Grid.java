@@ -8,8 +8,10 @@ import dev.quiver.bench.report.Report;
 import dev.quiver.bench.report.Row;
 import dev.quiver.bench.report.Unit;
 import java.io.IOException;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -109,19 +111,28 @@ public record Grid(List<Point> points) {
             throws IOException, InterruptedException {
         Progress.say("Measuring " + points.size() + " points in " + points.size() * effort.forks() + " forks.");
         Results results = new Results();
+        run(report, effort, point -> trial.apply(point).run(effort))
+                .forEach((point, outcome) -> results.put(
+                        point, point.row(knobs()).put(CASE, name(point)).putAll(outcome.row(figures))));
+        results.rows().forEach(report::row);
+        return results;
+    }
+
+    /** The same for any trial, and tells the report only of the conditions. */
+    public Map<Point, Outcome<Point>> run(Report.Builder report, Effort effort, Rounds.Trial<Point> trial)
+            throws IOException, InterruptedException {
+        Map<Point, Outcome<Point>> outcomes = new LinkedHashMap<>();
         try (Rounds rounds = new Rounds().expect(points.size() * effort.forks())) {
-            Function<Point, String> label =
-                    point -> about(point.find(Contender.KNOB).orElse(""), point);
-            for (Outcome<Point> outcome : rounds.run(
-                    points, effort.forks(), label, point -> trial.apply(point).run(effort))) {
-                Point point = outcome.subject();
-                results.put(point, point.row(knobs()).put(CASE, name(point)).putAll(outcome.row(figures)));
-            }
+            rounds.run(
+                            points,
+                            effort.forks(),
+                            point -> about(point.find(Contender.KNOB).orElse(""), point),
+                            trial)
+                    .forEach(outcome -> outcomes.put(outcome.subject(), outcome));
             Forks.describe(report);
             rounds.describe(report);
         }
-        results.rows().forEach(report::row);
-        return results;
+        return outcomes;
     }
 
     public List<Column> columns() {

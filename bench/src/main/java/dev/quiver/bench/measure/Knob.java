@@ -7,7 +7,6 @@ import dev.quiver.bench.report.Column;
 import dev.quiver.bench.report.Unit;
 import dev.quiver.internal.text.Units;
 import java.time.Duration;
-import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -20,12 +19,7 @@ import org.jspecify.annotations.Nullable;
  * same knob, whatever their help and bounds.
  */
 public record Knob<T>(
-        List<String> flags,
-        Column column,
-        String paramLabel,
-        String help,
-        Pattern separator,
-        Function<String, T> parser) {
+        String flag, Column column, String paramLabel, String help, Pattern separator, Function<String, T> parser) {
     /** The comma of 10,000 starts no new value; that of 100,200 does, as no list is likely to hold a 000. */
     private static final Pattern COMMA = Pattern.compile(",(?!0\\d\\d\\b)");
 
@@ -36,7 +30,7 @@ public record Knob<T>(
                 .matcher(name)
                 .replaceAll(dash -> dash.group(1).toUpperCase(Locale.ROOT));
         String label = Character.toUpperCase(name.charAt(0)) + name.substring(1).replace('-', ' ');
-        return new Knob<>(List.of(flag), Column.key(key, label, unit), paramLabel, "", COMMA, parser);
+        return new Knob<>(flag, Column.key(key, label, unit), paramLabel, "", COMMA, parser);
     }
 
     public static Knob<Integer> count(String flag, int least, int most) {
@@ -114,16 +108,12 @@ public record Knob<T>(
     }
 
     public Knob<T> help(String text) {
-        return new Knob<>(flags, column, paramLabel, text, separator, parser);
+        return new Knob<>(flag, column, paramLabel, text, separator, parser);
     }
 
     /** With another name in JSON and in tables than its flag gives. */
     public Knob<T> named(String key, String label) {
-        return new Knob<>(flags, Column.key(key, label, column.unit()), paramLabel, help, separator, parser);
-    }
-
-    public Knob<T> alias(String flag) {
-        return new Knob<>(List.of(flag(), flag), column, paramLabel, help, separator, parser);
+        return new Knob<>(flag, Column.key(key, label, column.unit()), paramLabel, help, separator, parser);
     }
 
     /** For values that may hold any comma, so that a list is given by repeating the flag. */
@@ -132,12 +122,12 @@ public record Knob<T>(
     }
 
     Knob<T> splitAt(String regex) {
-        return new Knob<>(flags, column, paramLabel, help, Pattern.compile(regex), parser);
+        return new Knob<>(flag, column, paramLabel, help, Pattern.compile(regex), parser);
     }
 
     /** With another spelling, which {@code usual} turns into one that is understood. */
     public Knob<T> reading(UnaryOperator<String> usual) {
-        return new Knob<>(flags, column, paramLabel, help, separator, parser.compose(usual));
+        return new Knob<>(flag, column, paramLabel, help, separator, parser.compose(usual));
     }
 
     public T parse(String typed) {
@@ -149,10 +139,6 @@ public record Knob<T>(
                 .splitAsStream(typed)
                 .filter(text -> !text.isBlank() || text.equals(typed))
                 .map(this::parse);
-    }
-
-    public String flag() {
-        return flags.get(0);
     }
 
     /** The name in JSON, and of the JMH parameter. */

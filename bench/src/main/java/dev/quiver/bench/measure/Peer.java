@@ -2,7 +2,7 @@ package dev.quiver.bench.measure;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.quiver.internal.Settings;
+import dev.quiver.internal.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

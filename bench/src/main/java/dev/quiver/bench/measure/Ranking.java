@@ -4,7 +4,7 @@ import dev.quiver.bench.report.Column;
 import dev.quiver.bench.report.Ratio;
 import dev.quiver.bench.report.Row;
 import dev.quiver.bench.report.Unit;
-import dev.quiver.internal.Allocators;
+import dev.quiver.internal.settings.Allocators;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;

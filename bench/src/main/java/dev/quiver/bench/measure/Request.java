@@ -2,8 +2,8 @@ package dev.quiver.bench.measure;
 
 import dev.quiver.bench.report.BadInputException;
 import dev.quiver.bench.report.Unit;
-import dev.quiver.internal.Keys;
-import dev.quiver.internal.Settings;
+import dev.quiver.internal.settings.Keys;
+import dev.quiver.internal.settings.Settings;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

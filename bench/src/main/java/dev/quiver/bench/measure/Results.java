@@ -29,7 +29,7 @@ public final class Results {
     }
 
     /** The rows that share a point but for their allocator, by that point. */
-    public Map<Point, List<Row>> contests() {
+    public Map<Point, List<Row>> bySetting() {
         return points().collect(Collectors.groupingBy(
                 point -> point.without(Contender.KNOB),
                 LinkedHashMap::new,

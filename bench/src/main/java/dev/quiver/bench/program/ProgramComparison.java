@@ -1,7 +1,7 @@
 package dev.quiver.bench.program;
 
 import dev.quiver.bench.advice.Advice;
-import dev.quiver.bench.advice.Paste;
+import dev.quiver.bench.advice.SwitchLine;
 import dev.quiver.bench.job.batch.Figures;
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Effort;
@@ -17,7 +17,7 @@ import dev.quiver.bench.report.Report;
 import dev.quiver.bench.report.Row;
 import dev.quiver.bench.report.Secrets;
 import dev.quiver.bench.report.Unit;
-import dev.quiver.internal.Allocators;
+import dev.quiver.internal.settings.Allocators;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -167,7 +167,7 @@ public final class ProgramComparison {
                 });
         advice.lines().forEach(report::conclude);
         advice.change()
-                .ifPresent(row -> Paste.lines(Contender.of(Advice.name(row)), List.of(), command)
+                .ifPresent(row -> SwitchLine.lines(Contender.of(Advice.name(row)), List.of(), command)
                         .forEach(report::conclude));
     }
 

@@ -2,8 +2,8 @@ package dev.quiver.bench.replay;
 
 import dev.quiver.bench.cli.MeasureOptions;
 import dev.quiver.bench.cli.OutputOptions;
-import dev.quiver.bench.job.batch.Contest;
 import dev.quiver.bench.job.batch.Figures;
+import dev.quiver.bench.job.batch.JobForks;
 import dev.quiver.bench.measure.Cleanup;
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Effort;
@@ -82,7 +82,7 @@ public final class ReplayCommand implements Callable<Integer> {
         int forks = request.one(Effort.FORKS).orElse(request.choose(DEFAULT_FORKS, 1));
         List<Contender> contenders = request.contenders(Contender.names());
         Plan.Manner manner = new Plan.Manner(request.one(COPIES).orElse(1), concurrent, paced);
-        Duration rest = request.one(REST).orElse(Contest.REST);
+        Duration rest = request.one(REST).orElse(JobForks.REST);
         List<Plan> plans = new ArrayList<>();
         for (String name : Patterns.expand(request.list(PATTERN, List.of()))) {
             plans.add(Plan.ofPattern(name, manner).requireRoom());

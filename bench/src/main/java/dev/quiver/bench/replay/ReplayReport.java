@@ -1,7 +1,7 @@
 package dev.quiver.bench.replay;
 
 import dev.quiver.bench.advice.Advice;
-import dev.quiver.bench.advice.Paste;
+import dev.quiver.bench.advice.SwitchLine;
 import dev.quiver.bench.job.batch.Figures;
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Forks;
@@ -11,7 +11,7 @@ import dev.quiver.bench.report.Column;
 import dev.quiver.bench.report.Report;
 import dev.quiver.bench.report.Row;
 import dev.quiver.bench.report.Unit;
-import dev.quiver.internal.Allocators;
+import dev.quiver.internal.settings.Allocators;
 import dev.quiver.internal.text.Units;
 import dev.quiver.spi.PoolProvider;
 import java.io.IOException;
@@ -204,7 +204,7 @@ final class ReplayReport {
         // The JVM caps direct memory too, by default at the heap's size, and the program has buffers of its own there.
         long directMib =
                 2 * Math.max(roomyMib(row), (long) row.number(Replay.POOL_PEAK.key()) >> 20) + OTHER_DIRECT_MIB;
-        Paste.lines(
+        SwitchLine.lines(
                         limited && !contender.sets("limit") ? contender.with("limit", roomyMib(row) + "m") : contender,
                         contender.has(PoolProvider.Trait.DIRECT_BUFFERS)
                                 ? List.of("-XX:MaxDirectMemorySize=" + directMib + "m")

@@ -3,7 +3,7 @@ package dev.quiver.bench.run;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.quiver.bench.measure.Progress;
-import dev.quiver.internal.Verdict;
+import dev.quiver.internal.diagnostics.Verdict;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

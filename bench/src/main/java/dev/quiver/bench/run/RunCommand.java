@@ -3,7 +3,7 @@ package dev.quiver.bench.run;
 import dev.quiver.bench.cli.ClassPath;
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Launcher;
-import dev.quiver.internal.Settings;
+import dev.quiver.internal.settings.Settings;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -65,10 +65,10 @@ public final class RunCommand implements Callable<Integer> {
                 Contender.checked(trace.isEmpty() ? spec : spec + ":trace=" + String.join(",", trace), List.of());
         Launcher launcher = Launcher.create();
         if (!failOnLeak && !followsMalloc) {
-            return Handover.to(command, launcher.variables(contender, "statistics", List.of()), files);
+            return CommandStarter.to(command, launcher.variables(contender, "statistics", List.of()), files);
         }
-        try (Aftermath after = new Aftermath(failOnLeak, followsMalloc)) {
-            return Handover.runAsChild(
+        try (ExitSummary after = new ExitSummary(failOnLeak, followsMalloc)) {
+            return CommandStarter.runAsChild(
                     command, launcher.variables(contender, "statistics", after.flags()), after::judge);
         }
     }

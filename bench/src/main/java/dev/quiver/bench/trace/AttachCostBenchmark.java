@@ -1,7 +1,7 @@
 package dev.quiver.bench.trace;
 
-import dev.quiver.bench.attach.Sighting;
 import dev.quiver.bench.attach.Target;
+import dev.quiver.bench.attach.WatchResult;
 import dev.quiver.bench.measure.Cleanup;
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Forks;
@@ -78,7 +78,7 @@ public class AttachCostBenchmark {
 
     /** The attaching process. */
     public static void main(String[] args) throws IOException, InterruptedException {
-        Sighting.of(new Target(Long.parseLong(args[0])), WATCH, () -> {});
+        WatchResult.of(new Target(Long.parseLong(args[0])), WATCH, () -> {});
         Cleanup.commandEnded();
     }
 

@@ -10,6 +10,7 @@ import dev.quiver.bench.Cli;
 import dev.quiver.bench.measure.Forks;
 import dev.quiver.bench.users.Natives;
 import dev.quiver.bench.users.Server;
+import dev.quiver.fixtures.Processes;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -126,7 +127,7 @@ class AttachIT {
                 folder.resolve("Plain.java"),
                 "class Plain { public static void main(String[] a) throws Exception {"
                         + " System.out.println(); System.in.read(); } }");
-        target = new ProcessBuilder(Forks.javaProgram(), "-XX:TieredStopAtLevel=1", program.toString()).start();
+        target = Processes.java(program).start();
         target.inputReader(UTF_8).readLine();
         refused("has no Arrow allocator");
     }

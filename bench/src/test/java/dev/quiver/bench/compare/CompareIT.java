@@ -18,6 +18,7 @@ import dev.quiver.bench.report.Environment;
 import dev.quiver.bench.report.Text;
 import dev.quiver.bench.users.Allocating;
 import dev.quiver.bench.users.UsersProvider;
+import dev.quiver.fixtures.Processes;
 import dev.quiver.internal.os.Usage;
 import dev.quiver.spi.PoolProvider;
 import java.io.BufferedReader;
@@ -36,8 +37,7 @@ import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class CompareIT {
-    private static final String JAVA =
-            Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    private static final String JAVA = Processes.tool("java");
     private static final Path TEST_CLASSES = Cli.ROOT.resolve("bench/target/test-classes");
 
     @TempDir

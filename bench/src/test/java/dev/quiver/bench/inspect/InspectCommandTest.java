@@ -99,6 +99,24 @@ class InspectCommandTest {
         assertThat(cli.err()).contains("which were not read");
     }
 
+    @Test
+    void theChecksumDependsOnTheValuesAndNotOnTheirFormat() throws IOException {
+        List<String> sums = outcomes(
+                "Arena",
+                Stream.of(
+                                "everyday/plain.arrow",
+                                "everyday/plain.arrows",
+                                "everyday/cut_between_batches.arrows",
+                                "types/mixed_lz4.arrows",
+                                "types/mixed_zstd.arrows")
+                        .map(EVERYDAY::resolveSibling)
+                        .toList());
+
+        assertThat(sums).allMatch(sum -> sum.matches("\\p{XDigit}{16}"));
+        assertThat(sums.get(0)).isEqualTo(sums.get(1)).isNotEqualTo(sums.get(2));
+        assertThat(sums.get(3)).isEqualTo(sums.get(4));
+    }
+
     /** Each change keeps every buffer's sum, and the last dictionary. */
     @ParameterizedTest
     @CsvSource({"types/replaced.arrows, ab, ba", "types/metadata.arrow, first123second12, second12first123"})

@@ -8,8 +8,8 @@ import dev.quiver.bench.Cli;
 import dev.quiver.bench.Outside;
 import dev.quiver.bench.job.batch.BatchJob;
 import dev.quiver.bench.job.batch.Input;
+import dev.quiver.bench.job.batch.JobSetup;
 import dev.quiver.bench.job.batch.Passes;
-import dev.quiver.bench.job.batch.Stage;
 import dev.quiver.bench.job.data.Codec;
 import dev.quiver.bench.job.data.Dataset;
 import dev.quiver.bench.job.data.Deserializer;
@@ -126,6 +126,6 @@ class JobsTest {
 
     private static String checksum(BatchJob job, Input input, String allocator) throws IOException {
         return Passes.checksum(
-                job, new Stage(input.data().file(), input.mostBatches(), Contender.of(allocator), input.workload()));
+                job, new JobSetup(input.data().file(), input.mostBatches(), Contender.of(allocator), input.workload()));
     }
 }

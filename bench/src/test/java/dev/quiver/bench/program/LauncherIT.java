@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.quiver.bench.Cli;
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Launcher;
+import dev.quiver.fixtures.Processes;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +23,7 @@ public class LauncherIT {
 
     public static List<String> sleeper(long bytes) {
         return List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                Processes.tool("java"),
                 "-XX:TieredStopAtLevel=1",
                 "-cp",
                 System.getProperty("java.class.path"),

@@ -3,6 +3,7 @@ package dev.quiver.bench.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.quiver.bench.Cli;
+import dev.quiver.fixtures.Processes;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.stream.Collectors;
@@ -37,7 +38,7 @@ class RunTraceIT {
 
     @Test
     void everyTracerWorksUnderTheAgentOnArrowsOwnManager() throws Exception {
-        Path java = Path.of(System.getProperty("java.home"), "bin", "java");
+        String java = Processes.tool("java");
         // Arrow and the program alone, so that the tracers come from the agent.
         String classPath = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
                 .filter(entry -> Path.of(entry)

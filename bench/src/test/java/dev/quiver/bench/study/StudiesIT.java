@@ -64,7 +64,7 @@ class StudiesIT {
     @Test
     @Tag("slow")
     void rocksdbComparesTheValuesOfEveryKeyItUsed() throws Exception {
-        JsonNode report = report("rocksdb --operations get,put --order sequential --keys 10 --value-size 4k"
+        JsonNode report = report("rocksdb --operations get,put --order sequential --keys 10 --value-sizes 4k"
                 + " --threads 2 --allocators freshArray,Arena");
         assertThat(report.get("results").findValues("valuesChecked")).hasSize(4).allMatch(count -> count.asInt() == 10);
         assertThat(verdicts(report)).hasSize(1).doesNotContain("not measured");
@@ -104,7 +104,7 @@ class StudiesIT {
     @Test
     @Tag("slow")
     void aSignalRemovesTheDatabase() throws Exception {
-        Process process = start("rocksdb --operation put --value-size 16 --time 60s");
+        Process process = start("rocksdb --operations put --value-sizes 16 --time 60s");
         stopWhen(process, () -> {
             try (Stream<Path> files = Files.find(temporary, 9, (file, attributes) -> file.endsWith("CURRENT"))) {
                 return files.findAny().isPresent();

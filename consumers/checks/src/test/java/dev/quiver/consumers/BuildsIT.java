@@ -130,10 +130,7 @@ class BuildsIT {
 
     private Ran run(List<Path> libraries, String main, List<Path> arguments) throws Exception {
         String jars = libraries.stream().map(jar -> File.pathSeparator + jar).collect(joining());
-        List<Object> command = new ArrayList<>(
-                List.of(Ran.JAVA, "--add-opens=java.base/java.nio=ALL-UNNAMED", "-cp", "target/classes" + jars, main));
-        command.addAll(arguments);
-        return Ran.in(project, Map.of(), command.toArray());
+        return Ran.in(project, Map.of(), Ran.JAVA, "--add-opens=java.base/java.nio=ALL-UNNAMED", "-cp", "target/classes" + jars, main, arguments);
     }
 
     private Path sources() throws IOException {

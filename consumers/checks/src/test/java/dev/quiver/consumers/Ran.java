@@ -2,6 +2,7 @@ package dev.quiver.consumers;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.quiver.fixtures.Processes;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,35 +16,19 @@ import java.util.stream.Stream;
 /** What a command printed before it ended with status 0. */
 record Ran(String out, String err) {
     static final Path ROOT = Path.of(System.getProperty("test.root"));
-    static final Path JAVA = Path.of(System.getProperty("java.home"), "bin", "java");
+    static final String JAVA = Processes.tool("java");
 
-    static final String STOCK_FLAGS = "--add-opens=java.base/java.nio=ALL-UNNAMED -Dio.netty.noUnsafe=false";
+    static final String STOCK_FLAGS = String.join(" ", Processes.ARROW_FLAGS);
 
     private static final Pattern STATISTICS =
             Pattern.compile("Arena statistics of process \\d+: (\\d+) allocations .* live ([^,]+),");
 
     static Ran in(Path folder, Map<String, String> variables, Object... command)
             throws IOException, InterruptedException {
-        Path out = Files.createTempFile(folder, "out", ".txt");
-        Path err = Files.createTempFile(folder, "err", ".txt");
-        List<String> words = Stream.of(command).map(Object::toString).toList();
-        ProcessBuilder builder = new ProcessBuilder(words).directory(folder.toFile());
-        builder.environment().putAll(variables);
-        Process process =
-                builder.redirectOutput(out.toFile()).redirectError(err.toFile()).start();
-        try {
-            assertThat(process.waitFor(4, TimeUnit.MINUTES))
-                    .as("ended: %s", words)
-                    .isTrue();
-        } finally {
-            process.descendants().forEach(ProcessHandle::destroyForcibly);
-            process.destroyForcibly();
-        }
-        Ran ran = new Ran(Files.readString(out), Files.readString(err));
-        assertThat(process.exitValue())
-                .as("%s%n%s%n%s", words, ran.out, ran.err)
-                .isZero();
-        return ran;
+        ProcessBuilder builder = Processes.command(command).directory(folder.toFile());
+builder.environment().putAll(variables);
+Processes.Ended ended = Processes.run(builder).succeeded();
+return new Ran(ended.out(), ended.err());
     }
 
     static String arenaFlags(String agentOption) {

@@ -25,7 +25,7 @@ public final class Budget {
         this.cap = cap;
     }
 
-    /** Notes a height that was really reached; bytes that were taken for a request that then failed are none. */
+    /** Notes a peak that was really reached; bytes that were taken for a request that then failed do not count. */
     public void notePeak(long bytes) {
         long peak;
         do {

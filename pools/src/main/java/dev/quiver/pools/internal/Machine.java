@@ -26,15 +26,15 @@ public final class Machine {
     private final Consumer<String> notices;
     private final Set<String> said = ConcurrentHashMap.newKeySet();
     private final AtomicLong calls = new AtomicLong();
-    private final Grants grants;
+    private final PendingGrowth grants;
     private final AddressBudget addressBudget;
     private volatile boolean canPopulate;
 
     public Machine(SystemMemory system, Consumer<String> notices) {
-        this(system, notices, new Grants(system), new AddressBudget(system, System::nanoTime));
+        this(system, notices, new PendingGrowth(system), new AddressBudget(system, System::nanoTime));
     }
 
-    private Machine(SystemMemory system, Consumer<String> notices, Grants grants, AddressBudget addressBudget) {
+    private Machine(SystemMemory system, Consumer<String> notices, PendingGrowth grants, AddressBudget addressBudget) {
         this.system = system;
         this.addressBudget = addressBudget;
         this.grants = grants;
@@ -71,7 +71,7 @@ public final class Machine {
         return system.limitsAddresses();
     }
 
-    public Grants grants() {
+    public PendingGrowth grants() {
         return grants;
     }
 
@@ -206,7 +206,7 @@ public final class Machine {
     /** All pools draw on the same memory, so they share what has been granted of it. */
     private static final class Real {
         static final SystemMemory SYSTEM = SystemMemory.ofThisMachine();
-        static final Grants GRANTS = new Grants(SYSTEM);
+        static final PendingGrowth GRANTS = new PendingGrowth(SYSTEM);
         static final AddressBudget ADDRESS_BUDGET = new AddressBudget(SYSTEM, System::nanoTime);
     }
 }

@@ -1,7 +1,7 @@
 package dev.quiver.tracing.internal;
 
 import dev.quiver.internal.Bypass;
-import dev.quiver.internal.Words;
+import dev.quiver.internal.diagnostics.Words;
 import dev.quiver.internal.text.Units;
 import java.util.Comparator;
 import java.util.List;

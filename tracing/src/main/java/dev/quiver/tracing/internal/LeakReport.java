@@ -1,11 +1,11 @@
 package dev.quiver.tracing.internal;
 
-import static dev.quiver.internal.Words.size;
+import static dev.quiver.internal.diagnostics.Words.size;
 import static java.util.Objects.requireNonNull;
 
-import dev.quiver.internal.Settings;
-import dev.quiver.internal.Stack;
-import dev.quiver.internal.Words;
+import dev.quiver.internal.diagnostics.Stack;
+import dev.quiver.internal.diagnostics.Words;
+import dev.quiver.internal.settings.Settings;
 import dev.quiver.internal.text.Units;
 import java.util.Collection;
 import java.util.Comparator;

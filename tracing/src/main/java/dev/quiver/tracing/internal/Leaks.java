@@ -1,13 +1,13 @@
 package dev.quiver.tracing.internal;
 
-import static dev.quiver.internal.Words.size;
+import static dev.quiver.internal.diagnostics.Words.size;
 import static java.util.Objects.requireNonNull;
 
-import dev.quiver.internal.Findings;
-import dev.quiver.internal.Stack;
-import dev.quiver.internal.Throttle;
-import dev.quiver.internal.Verdict;
-import dev.quiver.internal.Words;
+import dev.quiver.internal.diagnostics.Findings;
+import dev.quiver.internal.diagnostics.Stack;
+import dev.quiver.internal.diagnostics.Throttle;
+import dev.quiver.internal.diagnostics.Verdict;
+import dev.quiver.internal.diagnostics.Words;
 import dev.quiver.internal.os.AfterHooks;
 import java.io.IOException;
 import java.nio.file.Files;

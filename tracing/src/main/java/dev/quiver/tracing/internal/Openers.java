@@ -1,7 +1,7 @@
 package dev.quiver.tracing.internal;
 
-import dev.quiver.internal.Stack;
-import dev.quiver.internal.Words;
+import dev.quiver.internal.diagnostics.Stack;
+import dev.quiver.internal.diagnostics.Words;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;

@@ -1,8 +1,8 @@
 package dev.quiver.tracing.internal;
 
-import dev.quiver.internal.Allocators;
-import dev.quiver.internal.Stack;
-import dev.quiver.internal.Words;
+import dev.quiver.internal.diagnostics.Stack;
+import dev.quiver.internal.diagnostics.Words;
+import dev.quiver.internal.settings.Allocators;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.quiver.tracing.internal;
 
-import dev.quiver.internal.Words;
+import dev.quiver.internal.diagnostics.Words;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;

@@ -1,6 +1,6 @@
 package dev.quiver.tracing.internal;
 
-import dev.quiver.internal.Stack;
+import dev.quiver.internal.diagnostics.Stack;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.quiver.tracing.internal;
 
-import dev.quiver.internal.Stack;
+import dev.quiver.internal.diagnostics.Stack;
 import dev.quiver.internal.text.Units;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.quiver.agent.patch.Watch;
 import dev.quiver.internal.Intent;
 import dev.quiver.internal.PoolManager;
-import dev.quiver.internal.Words;
+import dev.quiver.internal.diagnostics.Words;
 import dev.quiver.internal.os.PageMap;
 import dev.quiver.spi.Hint;
 import dev.quiver.tracing.internal.file.TraceWriter;

@@ -1,12 +1,12 @@
 package dev.quiver.tracing.internal;
 
-import dev.quiver.internal.Findings;
-import dev.quiver.internal.Findings.Act;
-import dev.quiver.internal.Findings.Finding;
 import dev.quiver.internal.PoolManager;
-import dev.quiver.internal.Stack;
-import dev.quiver.internal.Words;
 import dev.quiver.internal.arrow.ArrowInternals;
+import dev.quiver.internal.diagnostics.Findings;
+import dev.quiver.internal.diagnostics.Findings.Act;
+import dev.quiver.internal.diagnostics.Findings.Finding;
+import dev.quiver.internal.diagnostics.Stack;
+import dev.quiver.internal.diagnostics.Words;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

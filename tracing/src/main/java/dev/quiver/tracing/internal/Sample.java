@@ -1,7 +1,7 @@
 package dev.quiver.tracing.internal;
 
-import dev.quiver.internal.Stack;
 import dev.quiver.internal.arrow.ManagerInternals;
+import dev.quiver.internal.diagnostics.Stack;
 import org.apache.arrow.memory.AllocationManager;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;

@@ -3,9 +3,9 @@ package dev.quiver.tracing.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.quiver.PoolStatistics;
-import dev.quiver.internal.TraceSettings;
-import dev.quiver.internal.TraceSettings.Mode;
 import dev.quiver.internal.os.AtExit;
+import dev.quiver.internal.settings.TraceSettings;
+import dev.quiver.internal.settings.TraceSettings.Mode;
 import dev.quiver.spi.Pool;
 import java.io.IOException;
 import java.nio.file.Path;

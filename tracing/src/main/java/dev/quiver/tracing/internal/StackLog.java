@@ -1,7 +1,7 @@
 package dev.quiver.tracing.internal;
 
-import dev.quiver.internal.Stack;
-import dev.quiver.internal.Words;
+import dev.quiver.internal.diagnostics.Stack;
+import dev.quiver.internal.diagnostics.Words;
 import dev.quiver.internal.text.Units;
 import java.io.PrintStream;
 import java.util.Comparator;

@@ -2,12 +2,12 @@ package dev.quiver.tracing.internal;
 
 import dev.quiver.agent.patch.Site;
 import dev.quiver.agent.patch.Watch;
-import dev.quiver.internal.Findings;
-import dev.quiver.internal.Findings.Finding;
-import dev.quiver.internal.Settings;
-import dev.quiver.internal.Stack;
-import dev.quiver.internal.Words;
 import dev.quiver.internal.arrow.Members;
+import dev.quiver.internal.diagnostics.Findings;
+import dev.quiver.internal.diagnostics.Findings.Finding;
+import dev.quiver.internal.diagnostics.Stack;
+import dev.quiver.internal.diagnostics.Words;
+import dev.quiver.internal.settings.Settings;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;

@@ -1,8 +1,8 @@
 package dev.quiver.tracing.internal;
 
 import dev.quiver.PoolStatistics;
-import dev.quiver.internal.TraceSettings;
 import dev.quiver.internal.pool.ForwardingPool;
+import dev.quiver.internal.settings.TraceSettings;
 import dev.quiver.spi.Block;
 import dev.quiver.spi.Hint;
 import dev.quiver.spi.Pool;

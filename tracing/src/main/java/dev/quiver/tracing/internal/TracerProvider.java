@@ -1,8 +1,8 @@
 package dev.quiver.tracing.internal;
 
 import dev.quiver.internal.Limits;
-import dev.quiver.internal.TraceSettings;
 import dev.quiver.internal.Tracer;
+import dev.quiver.internal.settings.TraceSettings;
 import dev.quiver.spi.Pool;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;

@@ -4,8 +4,8 @@ import static dev.quiver.internal.text.Units.formatBytes;
 
 import dev.quiver.agent.patch.Watch;
 import dev.quiver.internal.PoolManager;
-import dev.quiver.internal.Stack;
-import dev.quiver.internal.Words;
+import dev.quiver.internal.diagnostics.Stack;
+import dev.quiver.internal.diagnostics.Words;
 import dev.quiver.internal.os.RawMemory;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -1,8 +1,8 @@
 package dev.quiver.tracing.junit;
 
 import dev.quiver.Quiver;
-import dev.quiver.internal.Allocators;
-import dev.quiver.internal.Settings;
+import dev.quiver.internal.settings.Allocators;
+import dev.quiver.internal.settings.Settings;
 import dev.quiver.tracing.internal.TestWatch;
 import java.util.Optional;
 import org.apache.arrow.memory.BufferAllocator;

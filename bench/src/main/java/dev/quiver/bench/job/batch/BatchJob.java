@@ -44,7 +44,7 @@ public abstract class BatchJob {
     public abstract List<String> extraRows();
 
     /** In a fork: readies what no allocator is to pay for, such as the source. */
-    public abstract Work load(Stage stage) throws IOException;
+    public abstract Work load(JobSetup stage) throws IOException;
 
     /** Whether it works on a file as that is stored. The others get the same batches uncompressed. */
     public boolean readsStoredData() {

@@ -96,7 +96,7 @@ public class BatchTrial {
     public String rest;
 
     private Work work;
-    private Crew crew;
+    private Workers workers;
     private String checksum = "";
     private int threadsLeft;
     private long hugeBytesBefore;
@@ -117,8 +117,8 @@ public class BatchTrial {
                 .with(Workload.DESERIALIZER, Workload.DESERIALIZER.parse(deserializer)));
         Contender contender = Contender.of(allocator);
         Workload selecting = select.isEmpty() ? workload : workload.with(Workload.SELECT, Selection.parse(select));
-        Stage stage =
-                primer.isEmpty() ? prepare(job, selecting) : new Stage(Path.of(file), batches, contender, selecting);
+        JobSetup stage =
+                primer.isEmpty() ? prepare(job, selecting) : new JobSetup(Path.of(file), batches, contender, selecting);
         if (job.primes()) {
             prime(job, primer.isEmpty() ? Input.primer(job, workload).data().file() : Path.of(primer), workload);
         }
@@ -132,7 +132,7 @@ public class BatchTrial {
         try {
             Stopwatch cold = new Stopwatch();
             // Inside the cold pass, because a pool may pre-touch its reserve as it opens.
-            crew = new Crew(contender, work, workload.reader(), threadsLeft);
+            workers = new Workers(contender, work, workload.reader(), threadsLeft);
             timePass(Figures.COLD, cold, threads);
             if (pause("idle", idle)) {
                 timePass(Figures.IDLE, new Stopwatch(), threads);
@@ -142,8 +142,8 @@ public class BatchTrial {
         }
     }
 
-    Crew.Hand hand(int thread) {
-        return crew.hands().get(thread);
+    Workers.Hand hand(int thread) {
+        return workers.hands().get(thread);
     }
 
     long sourceBytes() {
@@ -163,39 +163,39 @@ public class BatchTrial {
         if (--threadsLeft > 0) {
             return;
         }
-        if (crew.heldBytes() > 0) {
-            Facts.report(Figures.LIMIT.key(), (double) crew.peakBytes());
+        if (workers.heldBytes() > 0) {
+            Facts.report(Figures.LIMIT.key(), (double) workers.peakBytes());
             double gained = (double) Math.max(0, ProcFiles.hugePageBytes(start -> true) - hugeBytesBefore);
-            Facts.report(Figures.HUGE_PAGE_SHARE.key(), Math.min(1, gained / crew.heldBytes()));
+            Facts.report(Figures.HUGE_PAGE_SHARE.key(), Math.min(1, gained / workers.heldBytes()));
         }
-        for (Crew.Hand hand : crew.hands()) {
+        for (Workers.Hand hand : workers.hands()) {
             Facts.report(Figures.CHECKSUM, hand.worker().verify());
         }
-        crew.dismiss();
+        workers.dismiss();
         if (pause("rest", rest)) {
             Facts.report(Figures.RESTING.key(), (double) (ProcFiles.residentBytes() - work.sourceBytes()));
         }
         work.close();
-        crew.close();
+        workers.close();
     }
 
     /** Under plain JMH, does what {@code compare} does before its forks. */
-    private Stage prepare(BatchJob job, Workload workload) throws IOException {
+    private JobSetup prepare(BatchJob job, Workload workload) throws IOException {
         Workload stored = job.readsStoredData() ? workload : workload.with(Workload.CODEC, Codec.NONE);
         Dataset data = file.isEmpty()
                 ? Dataset.generate(stored.with(Workload.BATCH_SIZE, Workload.BATCH_SIZE.parse(batchSize)))
                 : Dataset.of(Path.of(file), workload.selection());
         boolean asItIs = file.isEmpty() || (job.readsStoredData() && stored.codec() == Codec.NONE);
         Input input = job.prepare(asItIs ? data : data.copy(stored), workload);
-        return new Stage(
+        return new JobSetup(
                 input.data().file(), Math.min(batches, input.mostBatches()), Contender.of(allocator), input.workload());
     }
 
     /** The allocator is another of the same kind with no settings, so the one that is measured starts empty. */
     private void prime(BatchJob job, Path small, Workload workload) throws IOException {
         Contender plain = Contender.of(Contender.of(allocator).base());
-        try (Work priming = job.load(new Stage(small, Dataset.ALL_BATCHES, plain, workload));
-                Crew throwaway = new Crew(plain, priming, workload.reader(), 1)) {
+        try (Work priming = job.load(new JobSetup(small, Dataset.ALL_BATCHES, plain, workload));
+                Workers throwaway = new Workers(plain, priming, workload.reader(), 1)) {
             long startNanos = System.nanoTime();
             for (int i = 0; i < PRIMING_PASSES && System.nanoTime() - startNanos < MOST_PRIMING_NANOS; i++) {
                 pass(throwaway.hands().get(0));
@@ -206,7 +206,7 @@ public class BatchTrial {
     private void timePass(String phase, Stopwatch watch, ExecutorService threads)
             throws IOException, InterruptedException, ExecutionException {
         long bytes = 0;
-        for (Future<Long> pass : threads.invokeAll(crew.hands().stream()
+        for (Future<Long> pass : threads.invokeAll(workers.hands().stream()
                 .<Callable<Long>>map(hand -> () -> pass(hand))
                 .toList())) {
             bytes += pass.get();
@@ -215,13 +215,13 @@ public class BatchTrial {
         Facts.report(
                 phase + Figures.FAULTS_SUFFIX,
                 Figures.perGib(Usage.ofProcess().since(watch.before).faults(), bytes));
-        for (Crew.Hand hand : crew.hands()) {
+        for (Workers.Hand hand : workers.hands()) {
             check(hand.worker().checksum());
         }
     }
 
     /** Returns the bytes of one whole pass. */
-    private static long pass(Crew.Hand hand) throws IOException {
+    private static long pass(Workers.Hand hand) throws IOException {
         long before = hand.tally().bytes();
         hand.worker().finishPass();
         return hand.tally().bytes() - before;

@@ -31,7 +31,7 @@ public abstract class ReadingJob extends BatchJob {
 
     /** Opens a reader on a channel at the start of the data. */
     protected abstract ArrowReader open(
-            Stage stage, boolean stream, SeekableByteChannel channel, BufferAllocator allocator, Tally tally)
+            JobSetup stage, boolean stream, SeekableByteChannel channel, BufferAllocator allocator, Tally tally)
             throws IOException;
 
     @Override
@@ -98,7 +98,7 @@ public abstract class ReadingJob extends BatchJob {
     }
 
     @Override
-    public Work load(Stage stage) throws IOException {
+    public Work load(JobSetup stage) throws IOException {
         Source source = stage.workload().given().get(Workload.SOURCE);
         Source.Opener channels = source.load(stage.file());
         long sourceBytes = source == Source.FILE ? 0 : Files.size(stage.file());

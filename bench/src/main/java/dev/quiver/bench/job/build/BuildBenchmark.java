@@ -4,7 +4,7 @@ import dev.quiver.bench.job.batch.BatchJob;
 import dev.quiver.bench.job.batch.Cursor;
 import dev.quiver.bench.job.batch.HeldBatches;
 import dev.quiver.bench.job.batch.Input;
-import dev.quiver.bench.job.batch.Stage;
+import dev.quiver.bench.job.batch.JobSetup;
 import dev.quiver.bench.job.batch.Work;
 import dev.quiver.bench.job.batch.Worker;
 import dev.quiver.bench.job.data.Dataset;
@@ -118,7 +118,7 @@ public class BuildBenchmark extends BatchJob {
     private String buildOnce(Dataset data, Workload workload, String fill) throws IOException {
         Contender filling = Contender.of(Contender.ARENA + ":limit=none:trace=none:fill=" + fill);
         try (BufferAllocator allocator = filling.open();
-                Work work = load(new Stage(data.file(), Dataset.ALL_BATCHES, filling, workload));
+                Work work = load(new JobSetup(data.file(), Dataset.ALL_BATCHES, filling, workload));
                 Worker worker = work.worker(allocator, new Tally(ReaderStyle.CHECKSUM))) {
             worker.finishPass();
             return worker.checksum();
@@ -126,7 +126,7 @@ public class BuildBenchmark extends BatchJob {
     }
 
     @Override
-    public Work load(Stage stage) throws IOException {
+    public Work load(JobSetup stage) throws IOException {
         BufferAllocator mapping = Dataset.plainAllocator();
         HeldBatches source = new HeldBatches(ArrowFiles.map(stage.file(), mapping));
         // Its pages are mapped now, and not in the cold pass.

@@ -1,6 +1,5 @@
 package dev.quiver.bench.job.data;
 
-import dev.quiver.internal.Checksum;
 import java.util.OptionalLong;
 import org.apache.arrow.vector.FieldVector;
 

@@ -1,6 +1,5 @@
 package dev.quiver.bench.job.data;
 
-import dev.quiver.internal.Checksum;
 import java.util.HexFormat;
 import java.util.TreeSet;
 import java.util.function.Supplier;

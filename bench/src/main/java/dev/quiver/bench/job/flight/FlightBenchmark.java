@@ -4,8 +4,8 @@ import dev.quiver.bench.job.batch.BatchJob;
 import dev.quiver.bench.job.batch.Cursor;
 import dev.quiver.bench.job.batch.HeldBatches;
 import dev.quiver.bench.job.batch.Input;
+import dev.quiver.bench.job.batch.JobSetup;
 import dev.quiver.bench.job.batch.Pyarrow;
-import dev.quiver.bench.job.batch.Stage;
 import dev.quiver.bench.job.batch.Work;
 import dev.quiver.bench.job.batch.Worker;
 import dev.quiver.bench.job.data.Dataset;
@@ -125,7 +125,7 @@ public class FlightBenchmark extends BatchJob {
     }
 
     @Override
-    public Work load(Stage stage) throws IOException {
+    public Work load(JobSetup stage) throws IOException {
         ServerProcess server = new ServerProcess(stage);
         return new Work() {
             @Override

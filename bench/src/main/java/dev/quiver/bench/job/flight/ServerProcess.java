@@ -2,7 +2,7 @@ package dev.quiver.bench.job.flight;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.quiver.bench.job.batch.Stage;
+import dev.quiver.bench.job.batch.JobSetup;
 import dev.quiver.bench.measure.Facts;
 import dev.quiver.bench.measure.Forks;
 import java.io.Closeable;
@@ -17,7 +17,7 @@ final class ServerProcess implements Closeable {
     private final Process process;
     private final Location location;
 
-    ServerProcess(Stage stage) throws IOException {
+    ServerProcess(JobSetup stage) throws IOException {
         List<String> flags = ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
                 .filter(flag -> !flag.startsWith("-XX:ArchiveClassesAtExit"))
                 .toList();

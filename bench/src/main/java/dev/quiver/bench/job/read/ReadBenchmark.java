@@ -2,9 +2,9 @@ package dev.quiver.bench.job.read;
 
 import dev.quiver.bench.job.batch.Cursor;
 import dev.quiver.bench.job.batch.Figures;
+import dev.quiver.bench.job.batch.JobSetup;
 import dev.quiver.bench.job.batch.Pyarrow;
 import dev.quiver.bench.job.batch.ReadingJob;
-import dev.quiver.bench.job.batch.Stage;
 import dev.quiver.bench.job.batch.Work;
 import dev.quiver.bench.job.data.Tally;
 import dev.quiver.ipc.ArrowFiles;
@@ -46,7 +46,7 @@ public class ReadBenchmark extends ReadingJob {
     }
 
     @Override
-    public Work load(Stage stage) throws IOException {
+    public Work load(JobSetup stage) throws IOException {
         if (stage.contender().is(Figures.MAP)) {
             return (allocator, tally) -> new Reader(
                     () -> stage.workload().selection().of(ArrowFiles.map(stage.file(), allocator)),
@@ -58,7 +58,7 @@ public class ReadBenchmark extends ReadingJob {
 
     @Override
     protected ArrowReader open(
-            Stage stage, boolean stream, SeekableByteChannel channel, BufferAllocator allocator, Tally tally)
+            JobSetup stage, boolean stream, SeekableByteChannel channel, BufferAllocator allocator, Tally tally)
             throws IOException {
         return stage.workload().deserializer().open(channel, stream, allocator, tally.codecs());
     }

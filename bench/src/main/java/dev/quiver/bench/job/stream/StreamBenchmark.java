@@ -3,9 +3,9 @@ package dev.quiver.bench.job.stream;
 import dev.quiver.bench.job.batch.Cursor;
 import dev.quiver.bench.job.batch.Figures;
 import dev.quiver.bench.job.batch.Input;
+import dev.quiver.bench.job.batch.JobSetup;
 import dev.quiver.bench.job.batch.Pyarrow;
 import dev.quiver.bench.job.batch.ReadingJob;
-import dev.quiver.bench.job.batch.Stage;
 import dev.quiver.bench.job.data.Dataset;
 import dev.quiver.bench.job.data.Deserializer;
 import dev.quiver.bench.job.data.Source;
@@ -77,7 +77,7 @@ public class StreamBenchmark extends ReadingJob {
 
     @Override
     protected ArrowReader open(
-            Stage stage, boolean stream, SeekableByteChannel channel, BufferAllocator allocator, Tally tally)
+            JobSetup stage, boolean stream, SeekableByteChannel channel, BufferAllocator allocator, Tally tally)
             throws IOException {
         // Not a FileInputStream, whose channel the JDK would use in its place.
         InputStream in = Channels.newInputStream(channel);

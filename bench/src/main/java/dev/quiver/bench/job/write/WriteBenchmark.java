@@ -3,8 +3,8 @@ package dev.quiver.bench.job.write;
 import dev.quiver.bench.job.batch.BatchJob;
 import dev.quiver.bench.job.batch.Cursor;
 import dev.quiver.bench.job.batch.HeldBatches;
+import dev.quiver.bench.job.batch.JobSetup;
 import dev.quiver.bench.job.batch.Pyarrow;
-import dev.quiver.bench.job.batch.Stage;
 import dev.quiver.bench.job.batch.Work;
 import dev.quiver.bench.job.batch.Worker;
 import dev.quiver.bench.job.data.Codec;
@@ -68,7 +68,7 @@ public class WriteBenchmark extends BatchJob {
     }
 
     @Override
-    public Work load(Stage stage) {
+    public Work load(JobSetup stage) {
         return (allocator, tally) -> new Writer(stage, allocator, tally);
     }
 
@@ -82,7 +82,7 @@ public class WriteBenchmark extends BatchJob {
         private @Nullable ArrowFileWriter writer;
         private int index;
 
-        Writer(Stage stage, BufferAllocator allocator, Tally tally) throws IOException {
+        Writer(JobSetup stage, BufferAllocator allocator, Tally tally) throws IOException {
             this.allocator = allocator;
             this.tally = tally;
             codec = stage.workload().codec();

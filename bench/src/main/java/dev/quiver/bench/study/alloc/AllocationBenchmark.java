@@ -20,7 +20,7 @@ public class AllocationBenchmark {
     }
 
     @Benchmark
-    public void freedElsewhere(Roots roots, Writer writer, Freer freer) {
+    public void freedElsewhere(Roots roots, Writer writer, FreeingThread freer) {
         BufferAllocator root = roots.take(writer.burst);
         for (int i = 0; i < writer.burst; i++) {
             freer.hand(writer.written(root));
@@ -28,7 +28,7 @@ public class AllocationBenchmark {
     }
 
     @Benchmark
-    public void amongLive(Roots roots, Crowd crowd) {
-        crowd.burst(roots.take(Crowd.BURST));
+    public void amongLive(Roots roots, LiveBuffers live) {
+        live.burst(roots.take(LiveBuffers.BURST));
     }
 }

@@ -59,7 +59,7 @@ public final class AllocationStudy extends Study {
                 "allocation",
                 "What does an allocator add to Arrow's own cost per buffer, to memory and to waits?",
                 "",
-                List.of(PART, SIZE, THREADS, FREED, LIVE, BesideUnsafe.HABIT, BesideUnsafe.STALL));
+                List.of(PART, SIZE, THREADS, FREED, LIVE, BesideUnsafe.PATTERN, BesideUnsafe.STALL));
     }
 
     @Override
@@ -72,14 +72,14 @@ public final class AllocationStudy extends Study {
         List<Part> parts = request.list(PART, impliedParts(request));
         List<String> allocators = request.allocators(List.of(Contender.ARENA), List.of());
         // Every flag is read before anything is measured, so that a bad one costs no time.
-        List<String> habits = Patterns.expand(request.list(BesideUnsafe.HABIT, BesideUnsafe.USUAL_HABITS));
+        List<String> patterns = Patterns.expand(request.list(BesideUnsafe.PATTERN, BesideUnsafe.USUAL_PATTERNS));
         List<Stall> stalls = request.list(BesideUnsafe.STALL, List.of(Stall.values()));
         BesideUnsafe beside = new BesideUnsafe(request, report, allocators);
         if (parts.contains(Part.COST)) {
             cost(request, report, allocators);
         }
         if (parts.contains(Part.MEMORY) && !Cleanup.interrupted()) {
-            beside.memory(habits);
+            beside.memory(patterns);
         }
         if (parts.contains(Part.STALLS) && !Cleanup.interrupted()) {
             beside.stalls(stalls);
@@ -90,7 +90,7 @@ public final class AllocationStudy extends Study {
         List<Part> flagged = Stream.of(Part.values())
                 .filter(part -> switch (part) {
                     case COST -> Stream.of(SIZE, THREADS, FREED, LIVE).anyMatch(request::has);
-                    case MEMORY -> request.has(BesideUnsafe.HABIT);
+                    case MEMORY -> request.has(BesideUnsafe.PATTERN);
                     case STALLS -> request.has(BesideUnsafe.STALL);
                 })
                 .toList();

@@ -23,12 +23,11 @@ import dev.quiver.bench.report.Table;
 import dev.quiver.bench.report.Unit;
 import dev.quiver.bench.study.common.Study;
 import dev.quiver.bench.study.stall.Stall;
-import dev.quiver.internal.Allocators;
 import dev.quiver.internal.os.ProcFiles;
+import dev.quiver.internal.settings.Allocators;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -36,10 +35,10 @@ import java.util.stream.Stream;
 
 /** The allocation study's tables of what a switch could make worse, each beside Arrow's Unsafe in the same run. */
 final class BesideUnsafe {
-    static final Knob<String> HABIT =
-            Patterns.knob("--habits").help("For memory: patterns of replay (default: those that fill vectors).");
+    static final Knob<String> PATTERN =
+            Patterns.knob("--patterns").help("For memory: patterns of replay (default: those that fill vectors).");
 
-    static final List<String> USUAL_HABITS = List.of(
+    static final List<String> USUAL_PATTERNS = List.of(
             "oversized", "one-column", "wide-columns", "narrow-columns", "many-columns", "repeated", "many-repeated");
 
     static final Knob<Stall> STALL = Knob.choice("--stalls", Stall.class)
@@ -62,17 +61,17 @@ final class BesideUnsafe {
         effort = request.effort(FULL, QUICK);
     }
 
-    void memory(List<String> habits) throws IOException, InterruptedException {
+    void memory(List<String> patterns) throws IOException, InterruptedException {
         Map<String, Plan> plans = new HashMap<>();
-        for (String name : habits) {
+        for (String name : patterns) {
             plans.put(name, Plan.ofPattern(name, Plan.Manner.PLAIN).requireRoom());
         }
         table(
                 "memory",
                 "Growth in resident size under patterns of replay",
-                Grid.UNIT.by(HABIT, habits),
-                point -> point.get(HABIT),
-                point -> ReplayFork.time(requireNonNull(plans.get(point.get(HABIT))), contender(point)),
+                Grid.UNIT.by(PATTERN, patterns),
+                point -> point.get(PATTERN),
+                point -> ReplayFork.time(requireNonNull(plans.get(point.get(PATTERN))), contender(point)),
                 Figures.PEAK_RESIDENT,
                 Column.lower(ReplayFork.NANOS, "Time", Unit.NANOS));
     }
@@ -103,13 +102,7 @@ final class BesideUnsafe {
         Grid grid = cases.by(Contender.KNOB, allocators);
         List<Column> figures =
                 Stream.concat(Stream.of(compared), Stream.of(details)).toList();
-        Map<Point, Outcome<Point>> outcomes = new LinkedHashMap<>();
-        try (Rounds rounds = new Rounds().expect(grid.points().size() * effort.forks())) {
-            Function<Point, String> label = point -> grid.about(point.get(Contender.KNOB), point);
-            rounds.run(grid.points(), effort.forks(), label, trial)
-                    .forEach(outcome -> outcomes.put(outcome.subject(), outcome));
-            rounds.describe(report);
-        }
+        Map<Point, Outcome<Point>> outcomes = grid.run(report, effort, trial);
         List<Row> rows = new ArrayList<>();
         outcomes.forEach((point, outcome) -> {
             Outcome<Point> unsafe = requireNonNull(outcomes.get(point.with(Contender.KNOB, Allocators.UNSAFE)));

@@ -3,7 +3,7 @@ package dev.quiver.bench.study.buffers;
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Request;
 import dev.quiver.bench.report.BadInputException;
-import dev.quiver.internal.Allocators;
+import dev.quiver.internal.settings.Allocators;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.stream.Stream;

@@ -24,7 +24,6 @@ public final class Sizes {
                         "SIZE",
                         Unit.TEXT,
                         text -> text.equalsIgnoreCase(RANDOM) ? RANDOM : name(exact.parse(text)))
-                .alias("--size")
                 .named("size", "Size");
     }
 

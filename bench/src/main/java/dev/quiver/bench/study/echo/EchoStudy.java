@@ -21,8 +21,8 @@ import dev.quiver.bench.report.Row;
 import dev.quiver.bench.report.Unit;
 import dev.quiver.bench.study.buffers.BufferSource;
 import dev.quiver.bench.study.common.Study;
-import dev.quiver.internal.Allocators;
 import dev.quiver.internal.os.ProcFiles;
+import dev.quiver.internal.settings.Allocators;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
@@ -95,7 +95,7 @@ public final class EchoStudy extends Study {
                 point -> JmhTrial.of(EchoBenchmark.class, "echo", point)
                         .jvmFlags(EchoBenchmark.NO_ZEROING, EchoBenchmark.NO_LEAK_DETECTION),
                 EchoStudy::figures);
-        results.contests().values().forEach(EchoStudy::putRatios);
+        results.bySetting().values().forEach(EchoStudy::putRatios);
         report.columns(grid.columns())
                 .columns(RATE, RATIO, FAULTS, Figures.PEAK_RESIDENT)
                 .chart(Chart.bars("Against the better of Netty's two", Grid.CASE, RATIO.key())

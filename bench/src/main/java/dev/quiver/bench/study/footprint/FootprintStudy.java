@@ -19,8 +19,8 @@ import dev.quiver.bench.study.common.Finding;
 import dev.quiver.bench.study.common.Study;
 import dev.quiver.bench.study.common.Verdict;
 import dev.quiver.bench.study.footprint.FootprintBenchmark.Kept;
-import dev.quiver.internal.Allocators;
 import dev.quiver.internal.os.ProcFiles;
+import dev.quiver.internal.settings.Allocators;
 import java.io.IOException;
 import java.util.List;
 

@@ -17,7 +17,7 @@ import dev.quiver.bench.report.Report;
 import dev.quiver.bench.report.Row;
 import dev.quiver.bench.study.common.Finding;
 import dev.quiver.bench.study.common.Verdict;
-import dev.quiver.internal.Allocators;
+import dev.quiver.internal.settings.Allocators;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collections;

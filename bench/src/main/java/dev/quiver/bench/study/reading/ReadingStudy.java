@@ -16,7 +16,7 @@ import dev.quiver.bench.report.Column;
 import dev.quiver.bench.report.Report;
 import dev.quiver.bench.report.Unit;
 import dev.quiver.bench.study.common.Study;
-import dev.quiver.internal.Allocators;
+import dev.quiver.internal.settings.Allocators;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

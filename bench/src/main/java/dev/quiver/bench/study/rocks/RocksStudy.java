@@ -35,7 +35,6 @@ public final class RocksStudy extends Study {
     }
 
     private static final Knob<Operation> OPERATION = Knob.choice("--operations", Operation.class)
-            .alias("--operation")
             .named("operation", "Operation")
             .help("get, put. Default: get, and without --quick also put with the first value size.");
     private static final Knob<Order> ORDER =
@@ -45,7 +44,6 @@ public final class RocksStudy extends Study {
     private static final Knob<Integer> KEYS =
             Knob.count("--keys", 1, 100_000_000).help("Default: 1000. Published: 1000,100000.");
     private static final Knob<Long> VALUE = Knob.size("--value-sizes", Records.LEAST_VALUE_BYTES, 16 << 20)
-            .alias("--value-size")
             .named("valueBytes", "Value")
             .help("Default: 4k,64k.");
     private static final Knob<Integer> BUFFERS =

@@ -62,7 +62,7 @@ public enum Stall {
             case SMALL_ALLOCATION, AMID_TRIMS ->
                 Neighbour.smallAllocations(allocator, nanos, this == AMID_TRIMS).getPercentile(99.9);
             case THREAD_START -> Neighbour.threadStarts(allocator, nanos).getPercentile(99);
-            case VIRTUAL_THREADS -> (double) VirtualCrowd.longestAllocationNanos(allocator, nanos);
+            case VIRTUAL_THREADS -> (double) VirtualThreadLoad.longestAllocationNanos(allocator, nanos);
         };
     }
 }

@@ -7,10 +7,11 @@ public final class Passes {
     private Passes() {}
 
     /** Of the second pass, when the pools hand out used memory. A leak throws. */
-    public static String checksum(BatchJob job, Stage stage) throws IOException {
+    public static String checksum(BatchJob job, JobSetup stage) throws IOException {
         try (Work work = job.load(stage);
-                Crew crew = new Crew(stage.contender(), work, stage.workload().reader(), 1)) {
-            Worker worker = crew.hands().get(0).worker();
+                Workers workers =
+                        new Workers(stage.contender(), work, stage.workload().reader(), 1)) {
+            Worker worker = workers.hands().get(0).worker();
             worker.finishPass();
             worker.finishPass();
             return worker.verify();

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.quiver.bench.Outside;
 import dev.quiver.bench.job.Jobs;
+import dev.quiver.bench.job.batch.JobSetup;
 import dev.quiver.bench.job.batch.Passes;
-import dev.quiver.bench.job.batch.Stage;
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.ipc.ArrowFiles;
 import java.io.IOException;
@@ -123,7 +123,7 @@ class DatasetTest {
                 .with(Workload.SOURCE, source)
                 .with(Workload.READER, style)
                 .with(Workload.DESERIALIZER, Deserializer.QUIVER);
-        return Passes.checksum(Jobs.READ, new Stage(file, Dataset.ALL_BATCHES, Contender.of(allocator), workload));
+        return Passes.checksum(Jobs.READ, new JobSetup(file, Dataset.ALL_BATCHES, Contender.of(allocator), workload));
     }
     /** Row by row, as text. */
     private static List<Object> values(Path file) throws IOException {

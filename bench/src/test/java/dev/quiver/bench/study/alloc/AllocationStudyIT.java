@@ -19,7 +19,7 @@ class AllocationStudyIT {
     @Test
     @EnabledOnOs(OS.LINUX)
     void oversizedVectorsShowPretouchingInTheResidentSize() throws Exception {
-        JsonNode rows = table("--habits oversized --allocators Arena,Arena:pretouch=true");
+        JsonNode rows = table("--patterns oversized --allocators Arena,Arena:pretouch=true");
         assertThat(rows.findValuesAsText("allocator")).containsExactly("Unsafe", "Arena", "Arena:pretouch=true");
         // A huge page for each of the 32, and JNA.
         assertThat(peakMib(rows, 1) - peakMib(rows, 0)).isLessThan(32 * 2 + 24);
@@ -30,8 +30,8 @@ class AllocationStudyIT {
     @CsvSource({"one-column, 510, 0.9", "many-columns, 320, 0.8"})
     @Tag("slow")
     @EnabledOnOs(OS.LINUX)
-    void growingColumnsPeakWithinATenthOfUnsafe(String habit, double leastMib, double leastRatio) throws Exception {
-        JsonNode rows = table("--habits " + habit);
+    void growingColumnsPeakWithinATenthOfUnsafe(String pattern, double leastMib, double leastRatio) throws Exception {
+        JsonNode rows = table("--patterns " + pattern);
         assertThat(peakMib(rows, 0)).isGreaterThanOrEqualTo(leastMib);
         assertThat(rows.at("/1/vsUnsafe").asDouble()).isBetween(leastRatio, 1.1);
     }

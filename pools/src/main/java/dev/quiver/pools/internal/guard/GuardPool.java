@@ -1,11 +1,11 @@
 package dev.quiver.pools.internal.guard;
 
 import dev.quiver.PoolStatistics;
-import dev.quiver.internal.Allocators;
-import dev.quiver.internal.Findings;
+import dev.quiver.internal.diagnostics.Findings;
 import dev.quiver.internal.pool.Cap;
 import dev.quiver.internal.pool.Exhaustion;
 import dev.quiver.internal.pool.Metered;
+import dev.quiver.internal.settings.Allocators;
 import dev.quiver.pools.internal.heap.Ticker;
 import dev.quiver.spi.Block;
 import dev.quiver.spi.Pool;

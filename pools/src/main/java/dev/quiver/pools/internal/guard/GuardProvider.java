@@ -1,7 +1,7 @@
 package dev.quiver.pools.internal.guard;
 
-import dev.quiver.internal.Allocators;
-import dev.quiver.internal.Settings;
+import dev.quiver.internal.settings.Allocators;
+import dev.quiver.internal.settings.Settings;
 import dev.quiver.pools.internal.arena.ArenaProvider;
 import dev.quiver.pools.internal.heap.Ticker;
 import dev.quiver.spi.Pool;

@@ -1,11 +1,11 @@
 package dev.quiver.pools.internal.guard;
 
-import dev.quiver.internal.Fill;
-import dev.quiver.internal.Findings;
-import dev.quiver.internal.Findings.Act;
-import dev.quiver.internal.Findings.Finding;
-import dev.quiver.internal.Words;
+import dev.quiver.internal.diagnostics.Findings;
+import dev.quiver.internal.diagnostics.Findings.Act;
+import dev.quiver.internal.diagnostics.Findings.Finding;
+import dev.quiver.internal.diagnostics.Words;
 import dev.quiver.internal.os.RawMemory;
+import dev.quiver.internal.settings.Fill;
 import dev.quiver.spi.Block;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

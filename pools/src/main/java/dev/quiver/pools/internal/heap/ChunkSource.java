@@ -6,7 +6,7 @@ import dev.quiver.internal.os.SystemCallException;
 import dev.quiver.internal.pool.Cap;
 import dev.quiver.pools.internal.heap.base.SizeClasses;
 import dev.quiver.pools.internal.heap.base.SpinLock;
-import dev.quiver.pools.internal.heap.base.StackRoom;
+import dev.quiver.pools.internal.heap.base.StackProbe;
 import dev.quiver.pools.internal.heap.base.Stagger;
 import dev.quiver.pools.internal.heap.cache.StripedCache;
 import dev.quiver.pools.internal.heap.range.Pressure;
@@ -74,7 +74,7 @@ final class ChunkSource extends Chunk.Owner implements StripedCache.Tiers {
     @Override
     protected void release(Chunk chunk) {
         if (!cache.put(chunk)) {
-            StackRoom.ensure();
+            StackProbe.ensure();
             giveBack(chunk);
             pool.released();
         }

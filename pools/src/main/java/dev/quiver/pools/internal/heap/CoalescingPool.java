@@ -11,7 +11,7 @@ import dev.quiver.pools.internal.Machine;
 import dev.quiver.pools.internal.heap.base.Context;
 import dev.quiver.pools.internal.heap.base.Holdings;
 import dev.quiver.pools.internal.heap.base.SizeClasses;
-import dev.quiver.pools.internal.heap.base.StackRoom;
+import dev.quiver.pools.internal.heap.base.StackProbe;
 import dev.quiver.pools.internal.heap.growth.GrowthTier;
 import dev.quiver.pools.internal.heap.range.ExtentSource;
 import dev.quiver.pools.internal.heap.range.Pressure;
@@ -45,7 +45,7 @@ import java.util.TreeMap;
  * <p>Invariants: live blocks never overlap; every byte of a live or cached block is held; held bytes never pass the
  * limit; and only bytes that nothing uses go back to the system, which is why closing is safe with buffers live.
  *
- * <p>They outlast a full heap or stack. Every way past the cache starts with {@link StackRoom}, objects are made before
+ * <p>They outlast a full heap or stack. Every way past the cache starts with {@link StackProbe}, objects are made before
  * the books change, and giving memory back to a tier makes none.
  */
 public final class CoalescingPool implements Metered {
@@ -193,7 +193,7 @@ public final class CoalescingPool implements Metered {
     }
 
     private PoolStatistics statistics(boolean withHugePages) {
-        StackRoom.ensure();
+        StackProbe.ensure();
         adoptOrphans();
         long growths = holdings.growths();
         long heldBytes = holdings.heldBytes();
@@ -221,7 +221,7 @@ public final class CoalescingPool implements Metered {
 
     private void begin(long bytes) {
         Exhaustion.checkRequest(name, bytes, dense.isClosed());
-        StackRoom.ensure();
+        StackProbe.ensure();
         adoptOrphans();
     }
 
@@ -302,7 +302,7 @@ public final class CoalescingPool implements Metered {
 
     /** Cached chunks carry no time, so they age from the tick that drains them. */
     private void returnExpired(long leastIdleNanos) {
-        StackRoom.ensure();
+        StackProbe.ensure();
         adoptOrphans();
         drain(true);
         if (dense.isClosed()) {

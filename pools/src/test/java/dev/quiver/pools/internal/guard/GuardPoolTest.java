@@ -2,10 +2,10 @@ package dev.quiver.pools.internal.guard;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.quiver.internal.Fill;
-import dev.quiver.internal.Findings;
-import dev.quiver.internal.Settings;
+import dev.quiver.internal.diagnostics.Findings;
 import dev.quiver.internal.os.RawMemory;
+import dev.quiver.internal.settings.Fill;
+import dev.quiver.internal.settings.Settings;
 import dev.quiver.spi.Block;
 import dev.quiver.spi.Pool;
 import java.util.ArrayList;

@@ -4,11 +4,11 @@ import static dev.quiver.pools.internal.heap.Rig.KIB;
 import static dev.quiver.pools.internal.heap.Rig.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.quiver.internal.Settings;
 import dev.quiver.internal.os.Libc;
 import dev.quiver.internal.os.MallocMemory;
 import dev.quiver.internal.os.RawMemory;
 import dev.quiver.internal.pool.Cap;
+import dev.quiver.internal.settings.Settings;
 import dev.quiver.pools.internal.Machine;
 import dev.quiver.pools.internal.arena.ArenaProvider;
 import dev.quiver.pools.internal.mmap.MmapPool;

@@ -8,7 +8,7 @@ import static org.objectweb.asm.Opcodes.ISTORE;
 import static org.objectweb.asm.Opcodes.NEW;
 import static org.objectweb.asm.Opcodes.NEWARRAY;
 
-import dev.quiver.pools.internal.heap.base.StackRoom;
+import dev.quiver.pools.internal.heap.base.StackProbe;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URL;
@@ -69,7 +69,7 @@ public final class Faults {
         }
     }
 
-    /** The frames of {@link StackRoom} are as large as those of most methods, however they are compiled. */
+    /** The frames of {@link StackProbe} are as large as those of most methods, however they are compiled. */
     public static int enter(int method) {
         int frame = method == 0 ? LARGEST_FRAME - 1 : ((method * (2 * frameSeed + 1)) >>> 16) % (LARGEST_FRAME + 1);
         return reach(depth + frame);
@@ -125,7 +125,7 @@ public final class Faults {
                         @Override
                         public MethodVisitor visitMethod(
                                 int access, String name, String type, String signature, String[] thrown) {
-                            int method = owner.endsWith("/StackRoom") ? 0 : (owner + name + type).hashCode();
+                            int method = owner.endsWith("/StackProbe") ? 0 : (owner + name + type).hashCode();
                             return new Asking(
                                     access, type, super.visitMethod(access, name, type, signature, thrown), method);
                         }

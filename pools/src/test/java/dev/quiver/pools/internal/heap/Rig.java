@@ -2,7 +2,7 @@ package dev.quiver.pools.internal.heap;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.quiver.internal.Settings;
+import dev.quiver.internal.settings.Settings;
 import dev.quiver.pools.internal.Machine;
 import dev.quiver.pools.internal.arena.ArenaProvider;
 import dev.quiver.pools.internal.direct.BufferExtent;

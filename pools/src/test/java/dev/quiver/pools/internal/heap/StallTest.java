@@ -75,16 +75,16 @@ class StallTest {
     @Test
     void threadsThatNeedOneSlabDoNotAddAFullOneEach() {
         rig.open("Arena");
-        List<Block> crowd = new ArrayList<>();
+        List<Block> live = new ArrayList<>();
         rig.system.during = call -> {
             rig.system.during = later -> {};
             for (int thread = 0; thread < 8; thread++) {
-                crowd.add(rig.pool.allocate(40 * KIB));
+                live.add(rig.pool.allocate(40 * KIB));
             }
         };
         rig.pool.allocate(40 * KIB);
-        assertThat(crowd.get(7).address() - crowd.get(0).address()).isEqualTo(7 * 40 * KIB);
-        assertThat(crowd.stream().map(block -> ((Chunk) block).span.bytes)).containsOnly(40 * KIB);
+        assertThat(live.get(7).address() - live.get(0).address()).isEqualTo(7 * 40 * KIB);
+        assertThat(live.stream().map(block -> ((Chunk) block).span.bytes)).containsOnly(40 * KIB);
     }
 
     @Test

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.quiver.internal.Settings;
 import dev.quiver.internal.os.Libc;
 import dev.quiver.internal.os.ProcFiles;
 import dev.quiver.internal.os.SystemMemory;
 import dev.quiver.internal.pool.Cap;
+import dev.quiver.internal.settings.Settings;
 import dev.quiver.pools.internal.Machine;
 import dev.quiver.spi.Block;
 import dev.quiver.spi.Pool;

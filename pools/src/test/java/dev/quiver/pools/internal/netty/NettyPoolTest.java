@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.quiver.PoolStatistics;
-import dev.quiver.internal.Settings;
 import dev.quiver.internal.os.RawMemory;
+import dev.quiver.internal.settings.Settings;
 import dev.quiver.spi.Block;
 import dev.quiver.spi.Pool;
 import dev.quiver.spi.PoolProvider;

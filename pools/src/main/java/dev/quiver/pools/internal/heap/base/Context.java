@@ -1,8 +1,8 @@
 package dev.quiver.pools.internal.heap.base;
 
 import dev.quiver.internal.os.SystemCallException;
-import dev.quiver.pools.internal.Grants.Grant;
 import dev.quiver.pools.internal.Machine;
+import dev.quiver.pools.internal.PendingGrowth.Grant;
 import dev.quiver.spi.PoolSettings.Pretouch;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;

@@ -1,7 +1,7 @@
 package dev.quiver.pools.internal.heap.cache;
 
 import dev.quiver.pools.internal.heap.base.Invariants;
-import dev.quiver.pools.internal.heap.base.StackRoom;
+import dev.quiver.pools.internal.heap.base.StackProbe;
 import dev.quiver.pools.internal.heap.slab.Chunk;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Evicted chunks reach the tiers before their stripe is unlocked. Otherwise a thread at the limit could find idle
  * memory in neither place, and be refused. The tiers never lock a stripe.
  *
- * <p>A hit is too quick to pay for {@link StackRoom}. So {@link #take} and {@link #put} make no call once they have
+ * <p>A hit is too quick to pay for {@link StackProbe}. So {@link #take} and {@link #put} make no call once they have
  * changed a stripe, but for the one that unlocks it, and they can do without that.
  */
 public final class StripedCache {
@@ -187,7 +187,7 @@ public final class StripedCache {
     }
 
     private void evict(int stripe, int bin) {
-        StackRoom.ensure();
+        StackProbe.ensure();
         if (bin == Chunk.SPAN_BIN) {
             drain(stripe, bin);
         } else {

@@ -3,8 +3,8 @@ package dev.quiver.pools.internal.heap.growth;
 import dev.quiver.internal.os.SystemCallException;
 import dev.quiver.internal.text.Units;
 import dev.quiver.pools.internal.AddressBudget;
-import dev.quiver.pools.internal.Grants.Grant;
-import dev.quiver.pools.internal.heap.base.StackRoom;
+import dev.quiver.pools.internal.PendingGrowth.Grant;
+import dev.quiver.pools.internal.heap.base.StackProbe;
 import dev.quiver.spi.Block;
 import dev.quiver.spi.Hint;
 import org.jspecify.annotations.Nullable;
@@ -75,7 +75,7 @@ final class GrowthRange implements Block {
 
     @Override
     public boolean grow(long bytes) {
-        StackRoom.ensure();
+        StackProbe.ensure();
         return tier.extend(this, bytes);
     }
 

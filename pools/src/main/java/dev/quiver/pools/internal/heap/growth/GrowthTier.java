@@ -4,12 +4,12 @@ import static dev.quiver.pools.internal.heap.base.Invariants.check;
 
 import dev.quiver.internal.os.SystemCallException;
 import dev.quiver.internal.text.Units;
-import dev.quiver.pools.internal.Grants.Grant;
 import dev.quiver.pools.internal.Machine;
+import dev.quiver.pools.internal.PendingGrowth.Grant;
 import dev.quiver.pools.internal.heap.base.Context;
 import dev.quiver.pools.internal.heap.base.Holdings;
 import dev.quiver.pools.internal.heap.base.SpinLock;
-import dev.quiver.pools.internal.heap.base.StackRoom;
+import dev.quiver.pools.internal.heap.base.StackProbe;
 import dev.quiver.pools.internal.heap.base.Stagger;
 import dev.quiver.spi.Block;
 import dev.quiver.spi.Hint;
@@ -227,7 +227,7 @@ public final class GrowthTier {
 
     /** If this throws, the block is still the caller's. */
     void release(GrowthRange range) {
-        StackRoom.ensure();
+        StackProbe.ensure();
         putAway(range);
         afterRelease.run();
     }

@@ -2,7 +2,7 @@ package dev.quiver.pools.internal.heap.range;
 
 import dev.quiver.internal.os.SystemCallException;
 import dev.quiver.internal.text.Units;
-import dev.quiver.pools.internal.Grants.Grant;
+import dev.quiver.pools.internal.PendingGrowth.Grant;
 import dev.quiver.pools.internal.heap.base.Context;
 import dev.quiver.pools.internal.heap.base.Holdings;
 import dev.quiver.spi.PoolSettings.Pretouch;

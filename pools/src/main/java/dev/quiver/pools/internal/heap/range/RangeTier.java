@@ -12,14 +12,14 @@ public final class RangeTier {
     final Context context;
     final RegionTable table;
     final Shrinker shrinker;
-    final Mover mover;
+    final PageMover mover;
 
     public RangeTier(ExtentSource source, Context context) {
         this.source = source;
         this.context = context;
         table = new RegionTable(context.holdings());
         shrinker = new Shrinker(table, context);
-        mover = new Mover(table);
+        mover = new PageMover(table);
     }
 
     /** A span in memory that is held already, or null. */

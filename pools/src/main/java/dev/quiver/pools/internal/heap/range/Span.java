@@ -1,6 +1,6 @@
 package dev.quiver.pools.internal.heap.range;
 
-import dev.quiver.pools.internal.Grants.Grant;
+import dev.quiver.pools.internal.PendingGrowth.Grant;
 import org.jspecify.annotations.Nullable;
 
 /** Bytes of a region that have been taken out of the free ranges. Only its owner uses the fields that change. */
