@@ -10,7 +10,7 @@ import dev.quiver.spi.Block;
  * Any pool as a source of direct {@code ByteBuffer}s. It is thread-safe, and needs neither Arrow nor a JVM flag.
  *
  * <p>A buffer throws once it is released, but a slice or duplicate of it does not, and may reach another's bytes. Unlike
- * the JDK's, such a view can also crash the JVM once the pool has freed the memory, which {@code Arena} does not.
+ * the JDK's, such a view can also crash the JVM once the pool has freed the memory. {@code Arena} keeps its addresses readable, so under it only a write can.
  *
  * <pre>{@code
  * try (PooledBuffer pooled = pool.acquire(4096)) {

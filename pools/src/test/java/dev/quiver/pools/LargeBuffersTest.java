@@ -66,7 +66,7 @@ class LargeBuffersTest {
         for (int step = 0; step < STEPS; step++) {
             int bits = 16 + random.nextInt(9);
             long bytes = (1L << bits) + Long.BYTES * random.nextLong(1L << (bits - 3));
-            // Each size has its pattern, so that the pool learns some to be oversized.
+            // Half of the sizes stay mostly unwritten.
             long writtenBytes = bits % 2 == 0 ? 4096 : bytes;
             Stamped stamped;
             try {

@@ -15,6 +15,7 @@ import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** Programs that run short of something, each in a JVM of its own. The first argument is a pool with its settings. */
 final class Mishaps {
@@ -128,16 +129,25 @@ final class Mishaps {
         public static void main(String[] args) throws InterruptedException {
             CoalescingPool pool = open(args[0], Ticker.real());
             Block block = pool.allocate(3 * MIB);
-            Thread.sleep(1);
+            AtomicInteger ticks = new AtomicInteger();
+            Ticker.real().repeat(ticks::incrementAndGet, 10_000_000);
+            awaitTicks(ticks, 1);
             fillHeap(0);
             block.release();
-            Thread.sleep(1_000);
+            awaitTicks(ticks, 20);
             ballast = null;
             pool.allocate(5 * MIB).release();
             while (pool.quickStatistics().heldBytes() > 0) {
                 Thread.sleep(10);
             }
             System.out.println("returned");
+        }
+
+        private static void awaitTicks(AtomicInteger ticks, int more) throws InterruptedException {
+            int last = ticks.get() + more;
+            do {
+                Thread.sleep(1);
+            } while (ticks.get() < last);
         }
     }
 

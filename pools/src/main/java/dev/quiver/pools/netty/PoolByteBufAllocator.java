@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Any pool as the source of Netty's direct buffers. Heap buffers are Netty's own. At the limit it throws Netty's {@link
  * OutOfDirectMemoryError}, and stays usable.
  *
- * <p>A released buffer throws, as Netty's do. An NIO view that is kept past the release may reach another's bytes. As with Netty's unpooled buffers, it can crash the JVM once the pool has freed the memory. {@code Arena} keeps its addresses, so under it only a write can, to a buffer that had grown.
+ * <p>A released buffer throws, as Netty's do. An NIO view that is kept past the release may reach another's bytes. As with Netty's unpooled buffers, it can crash the JVM once the pool has freed the memory. {@code Arena} keeps its addresses readable, so under it only a write can.
  *
  * <pre>{@code
  * bootstrap.childOption(ChannelOption.ALLOCATOR, PoolByteBufAllocator.create("Arena:limit=1g"));

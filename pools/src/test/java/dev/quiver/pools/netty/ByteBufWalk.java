@@ -105,8 +105,9 @@ final class ByteBufWalk {
         return random.nextInt(1 << random.nextInt(19));
     }
 
+    /** Never empty: Netty's own buffers disagree on whether an empty write checks its index. */
     private byte[] bytes() {
-        byte[] bytes = new byte[size()];
+        byte[] bytes = new byte[1 + size()];
         random.nextBytes(bytes);
         return bytes;
     }

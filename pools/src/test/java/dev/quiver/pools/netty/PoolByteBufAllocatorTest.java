@@ -108,7 +108,7 @@ class PoolByteBufAllocatorTest {
         assertThat(pool.statistics().heldBytes()).isZero();
         assertThatThrownBy(pool::buffer).isInstanceOf(IllegalStateException.class);
         assumeTrue(OS.LINUX.isCurrentOs());
-        assertThat(view.put(7 * MIB, (byte) 1).get(7 * MIB)).isEqualTo((byte) 1);
+        assertThat(view.get(7 * MIB)).isZero();
         assertThat(grown.get(7 * MIB)).isZero();
     }
 }

@@ -12,7 +12,12 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 
-/** Extents from {@code allocateDirect}; mappings for sizes that a {@code ByteBuffer} cannot have. */
+/**
+ * Extents from {@code allocateDirect}; mappings for sizes that a {@code ByteBuffer} cannot have.
+ *
+ * <p>Those can only be freed whole, so small buffers share one of 2 MiB, and a large one reuses the smallest that fits, if that
+ * is at most about a quarter larger than it needs. Near the JVM's cap, idle ones are freed before it would force a collection.
+ */
 final class BufferExtents extends WholeExtents {
     /** As much as the chunk that Netty keeps. More would take the JVM's cap from the rest of the program. */
     private static final int MOST_KEPT_BYTES = 4 << 20;

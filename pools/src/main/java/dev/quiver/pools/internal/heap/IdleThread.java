@@ -51,15 +51,9 @@ final class IdleThread implements Ticker {
 
     private void loop() {
         while (hasTasks()) {
-            try {
-                // An interrupt that stayed set would turn every wait into none.
-                Thread.interrupted();
-                LockSupport.parkNanos(runDueTasks());
-            } catch (VirtualMachineError e) {
-                // The books are as they were, and the next turn tries again. To report it would take heap too.
-            } catch (RuntimeException | Error e) {
-                report(e);
-            }
+            // An interrupt that stayed set would turn every wait into none.
+            Thread.interrupted();
+            LockSupport.parkNanos(runDueTasks());
         }
     }
 
@@ -77,11 +71,22 @@ final class IdleThread implements Ticker {
             long nowNanos = System.nanoTime();
             if (nowNanos - task.dueNanos >= 0) {
                 task.dueNanos = nowNanos + task.periodNanos;
-                task.work.run();
+                run(task);
             }
             waitNanos = Math.min(waitNanos, task.dueNanos - nowNanos);
         }
         return waitNanos;
+    }
+
+    /** A task that fails keeps no other from its turn. */
+    private static void run(Task task) {
+        try {
+            task.work.run();
+        } catch (VirtualMachineError e) {
+            // The books are as they were, and the next turn tries again. To report it would take heap too.
+        } catch (RuntimeException | Error e) {
+            report(e);
+        }
     }
 
     private static void report(Throwable failure) {

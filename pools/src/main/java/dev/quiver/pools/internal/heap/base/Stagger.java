@@ -4,6 +4,8 @@ package dev.quiver.pools.internal.heap.base;
  * Starts equal buffers in different cache lines. Arrow rounds to powers of two, and in huge pages such buffers would all
  * fall in the same sets of every cache: a program that fills many columns row by row would evict each line before it
  * had finished writing it. The price is one base page for each slab, span or growth range.
+ *
+ * <p>So it is off under a limit that is a size, where buffers that add up to it must fit, and past an eighth of a shared limit.
  */
 public final class Stagger {
     public static final int LINE_BYTES = 64;
