@@ -1,12 +1,16 @@
 package program;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.PrintStream;
 import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import org.apache.arrow.flight.FlightClient;
 import org.apache.arrow.flight.FlightServer;
@@ -125,8 +129,17 @@ public final class Bugs {
     static void writeAfterClose(BufferAllocator root) throws InterruptedException {
         ArrowBuf buffer = blame(root).buffer(64);
         blame(buffer).close();
+        CountDownLatch reported = new CountDownLatch(1);
+        System.setErr(new PrintStream(System.err, true, UTF_8) {
+            @Override
+            public void print(String text) {
+                super.print(text);
+                flush();
+                reported.countDown();
+            }
+        });
         MemoryUtil.putLong(buffer.memoryAddress() + 8, 1);
-        Thread.sleep(2500);
+        reported.await();
     }
 
     static void overflow(BufferAllocator root) {

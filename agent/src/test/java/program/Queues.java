@@ -30,6 +30,11 @@ public final class Queues extends NoOpFlightProducer {
     private static final BufferAllocator ROOT = new RootAllocator();
     private static final Semaphore SENT = new Semaphore(0);
 
+    /** A permit for each stream that has all but filled its flow-control window, or has failed before that. */
+    private static final Semaphore PILED_UP = new Semaphore(0);
+
+    private static final int WINDOW_BATCHES = 15;
+
     public static void main(String[] args) throws Exception {
         FlightServer server = FlightServer.builder(ROOT, Location.forGrpcInsecure("127.0.0.1", 0), new Queues())
                 .build()
@@ -41,7 +46,7 @@ public final class Queues extends NoOpFlightProducer {
             case "unread-streams" -> {
                 List<FlightStream> streams =
                         Stream.generate(() -> get(client, 48, 8000)).limit(32).toList();
-                Thread.sleep(1500);
+                PILED_UP.acquire(streams.size());
                 streams.forEach(stream -> ends.merge(drain(stream), 1, Integer::sum));
             }
             case "small-beside-bulk" -> {
@@ -98,10 +103,12 @@ public final class Queues extends NoOpFlightProducer {
     public void getStream(CallContext context, Ticket ticket, ServerStreamListener out) {
         ByteBuffer numbers = ByteBuffer.wrap(ticket.getBytes());
         new Thread(() -> {
+                    int batch = 0;
                     try (VectorSchemaRoot root = VectorSchemaRoot.of(new BigIntVector("n", ROOT))) {
                         root.setRowCount(numbers.getInt(4));
                         out.start(root);
-                        for (int batch = 0; batch < numbers.getInt(0) && !out.isCancelled(); batch++) {
+                        for (; batch < numbers.getInt(0) && !out.isCancelled(); batch++) {
+                            PILED_UP.release(batch == WINDOW_BATCHES ? 1 : 0);
                             while (!out.isReady() && !out.isCancelled()) {
                                 LockSupport.parkNanos(200_000);
                             }
@@ -113,6 +120,7 @@ public final class Queues extends NoOpFlightProducer {
                                 .withDescription(e.getMessage())
                                 .toRuntimeException());
                     }
+                    PILED_UP.release(batch < WINDOW_BATCHES ? 1 : 0);
                 })
                 .start();
     }

@@ -36,7 +36,11 @@ public final class PlainPool extends ForwardingPool {
         grows = settings.with("trace", "none").growsInPlace();
     }
 
-    /** @param spec a name with settings, or settings alone, which then are those of {@code otherwise} */
+    /**
+     * Opens the pool that a spec names.
+     *
+     * @param spec a name with settings, or settings alone, which then are those of {@code otherwise}
+     */
     public static PlainPool open(String spec, String otherwise) {
         String whyNot = UnsafeAccess.whyUnavailable();
         if (whyNot != null) {

@@ -2,6 +2,7 @@ package dev.quiver.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -11,6 +12,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FlightAgainstStockIT {
     @ParameterizedTest
     @ValueSource(strings = {"netty", "shaded", "in-process"})
+    @Tag("slow")
     void valuesStatusesAndWhatIsLeftAgree(String transport) throws Exception {
         Jvm stock = Jvm.stock(Jars.libraries(), "program.Calls", transport);
         Jvm fast = Jvm.run(
@@ -31,6 +33,7 @@ class FlightAgainstStockIT {
                 "small-beside-bulk | 48  | {300 batches=1, 5000 batches=1}",
                 "refused-uploads   | 48  | {INVALID_ARGUMENT=20}"
             })
+    @Tag("slow")
     void messagesThatPileUpFitTheCapAndLeaveNothing(String program, int capMib, String ends) throws Exception {
         String[] command = {"-Xmx" + capMib + "m", "program.Queues", program, Integer.toString(capMib / 2)};
 

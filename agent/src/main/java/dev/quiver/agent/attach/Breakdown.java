@@ -5,6 +5,7 @@ import java.lang.instrument.Instrumentation;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,7 +20,7 @@ import java.util.function.ToLongFunction;
 public final class Breakdown {
     static final String FOREIGN_MANAGER = ".ForeignAllocationManager";
 
-    /** A buffer on its way in or out is in one count and not yet in another, so the least of a few looks is taken. */
+    /** A buffer on its way in or out is in one count and not yet in another, so the median of a few looks is taken. */
     private static final int LOOKS = 5;
 
     private static final long LOOK_PAUSE_NANOS = 3_000_000;
@@ -141,13 +142,13 @@ public final class Breakdown {
 
     /** What Arrow counts and no pool gave it. */
     private static long importedBytes(FieldReader reader, Collection<Object> roots, Managers managers) {
-        long leastBytes = Long.MAX_VALUE;
-        for (int look = 0; look < LOOKS && leastBytes > 0; look++) {
+        long[] bytes = new long[LOOKS];
+        for (int look = 0; look < LOOKS; look++) {
             LockSupport.parkNanos(look == 0 ? 0 : LOOK_PAUSE_NANOS);
-            leastBytes =
-                    Math.min(leastBytes, countedBytes(reader, roots) - sum(managers.pools(), Managers.Pool::liveBytes));
+            bytes[look] = countedBytes(reader, roots) - sum(managers.pools(), Managers.Pool::liveBytes);
         }
-        return Math.max(0, leastBytes);
+        Arrays.sort(bytes);
+        return Math.max(0, bytes[LOOKS / 2]);
     }
 
     /** Arrow's own count, less what children have reserved and not used. */

@@ -93,7 +93,7 @@ final class Mappings {
         }
     }
 
-    /** Those with resident pages. */
+    /** Those of files, and those with resident pages. */
     private Collection<Mapping> read() throws IOException {
         LongSummaryStatistics heap = heapAddresses();
         Deque<Mapping> all = new ArrayDeque<>();
@@ -112,7 +112,7 @@ final class Mappings {
                     while (!all.isEmpty() && Long.compareUnsigned(all.getLast().end, mapping.start) > 0) {
                         all.removeLast();
                     }
-                    if (mapping.residentBytes > 0) {
+                    if (mapping.residentBytes > 0 || mapping.owner == Owner.FILE) {
                         all.add(mapping);
                     }
                 } else if (!Character.isUpperCase(line.charAt(0))) {
@@ -141,7 +141,7 @@ final class Mappings {
                 || path.startsWith(System.getProperty("java.home") + "/")
                 || CODE.matcher(path).matches()) {
             mapping.owner = Owner.JVM;
-        } else if (path.startsWith("/") && !path.startsWith("/anon_hugepage")) {
+        } else if (path.startsWith("/") && words[1].startsWith("r") && !path.startsWith("/anon_hugepage")) {
             mapping.owner = Owner.FILE;
         } else if (mapping.start == guardEnd || path.equals("[stack]")) {
             mapping.owner = Owner.STACK;

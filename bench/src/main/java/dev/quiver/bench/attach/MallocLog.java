@@ -48,6 +48,9 @@ public final class MallocLog implements AutoCloseable {
     /** Libraries that allocate only for others. */
     private static final Pattern RUNTIME = Pattern.compile("|lib(asyncProfiler|c[.-]|stdc\\+\\+).*|ld-.*");
 
+    /** What lies between a method and the library that it calls through {@code java.lang.foreign}. */
+    private static final Pattern FOREIGN_CALL = Pattern.compile("java\\.lang\\.invoke\\.|jdk\\.internal\\.foreign\\.");
+
     /** Less is a few samples, and says little. */
     private static final long LEAST_NAMED_BYTES = 256 << 10;
 
@@ -207,7 +210,7 @@ public final class MallocLog implements AutoCloseable {
             String type = frame.getMethod().getType().getName();
             if (frame.getType().matches("Native|C\\+\\+|Kernel")) {
                 libraries.add(type);
-            } else {
+            } else if (!FOREIGN_CALL.matcher(type).lookingAt()) {
                 frames.add(new StackTraceElement(
                         type,
                         frame.getMethod().getName(),

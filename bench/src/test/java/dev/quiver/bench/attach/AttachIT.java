@@ -174,8 +174,7 @@ class AttachIT {
         for (int visit = 0; visit < 2; visit++) {
             String out = attach("--native").out();
             assertThat(out)
-                    .containsPattern(
-                            "malloc memory grows most at \\S*Natives.decode\\(Natives.java:\\d+\\) in ZstdInputStream");
+                    .containsPattern("malloc memory grows most at \\S*Natives.decode\\(Natives.java:\\d+\\) in Zstd");
             assertThat(out.lines().filter(line -> line.startsWith("---"))).allMatch(line -> line.length() <= 120);
         }
     }

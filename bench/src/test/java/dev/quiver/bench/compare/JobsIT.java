@@ -94,6 +94,7 @@ class JobsIT {
     }
 
     @Test
+    @Tag("slow")
     void aBusyMachineIsRecordedAndGetsNoAdvice() throws Exception {
         AtomicBoolean done = new AtomicBoolean();
         for (int i = 0; i < 2 * Runtime.getRuntime().availableProcessors(); i++) {

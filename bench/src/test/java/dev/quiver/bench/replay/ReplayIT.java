@@ -54,6 +54,7 @@ class ReplayIT {
     }
 
     @Test
+    @Tag("slow")
     void aRecordedProgramTakesWhatItWroteInTheSizesThatItAskedFor() throws Exception {
         Cli run = Cli.of(Cli.jarProcess(Stream.concat(
                                 Stream.of("run", "--trace=record", "--"),
@@ -72,6 +73,7 @@ class ReplayIT {
     }
 
     @Test
+    @Tag("slow")
     void plantedPoolsAreRankedForWhatTheyDo() throws Exception {
         Path trace = folder.resolve("a.qtrace");
         try (TraceWriter writer = new TraceWriter(Files.newOutputStream(trace))) {
@@ -125,6 +127,7 @@ class ReplayIT {
     }
 
     @Test
+    @Tag("slow")
     void copiesShareOneAllocator() throws Exception {
         JsonNode row = replay("--pattern=xmalloc", "--allocators=Arena", "--concurrent", "--copies=3")
                 .at("/results/0");

@@ -24,7 +24,12 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 
-/** Repeats the 2018 reading of 4 KiB binaries in batches of 100,000 rows, which spent most of its time in the kernel. */
+/**
+ * Repeats the 2018 reading of 4 KiB binaries in batches of 100,000 rows, which spent most of its time in the kernel.
+ *
+ * <p>The notes give only a total, so the verdict on faults asks whether most pages take one. With more than four cores it sets
+ * four threads against up to eight. Allocators that have an idle time return memory after a third of the last pause.
+ */
 public final class PageFaultsStudy extends ReadingStudy {
     /** The warm-up is short after two whole passes, but without one their faults would count as warm ones. */
     private static final Effort FULL = Effort.of(3, 100, 2, 400).warmingUpTo(3000);

@@ -23,7 +23,12 @@ import dev.quiver.bench.study.common.Study;
 import java.io.IOException;
 import java.util.List;
 
-/** Repeats ByteBufferPerformance's HTTPS server, which took direct buffers for each request. */
+/**
+ * Repeats ByteBufferPerformance's HTTPS server, which took direct buffers for each request.
+ *
+ * <p>Netty speaks TLS 1.3 through the JDK's engine, over connections that stay open. Every buffer comes from the allocator under
+ * test, five for each request.
+ */
 public final class TlsStudy extends Study {
     /** The TLS engine and Netty's pipeline are much code, and take seconds to compile beside a busy server. */
     private static final Effort FULL = Effort.of(3, 7000, 2, 1000);

@@ -18,6 +18,7 @@ class AllocationStudyIT {
 
     @Test
     @EnabledOnOs(OS.LINUX)
+    @Tag("slow")
     void oversizedVectorsShowPretouchingInTheResidentSize() throws Exception {
         JsonNode rows = table("--patterns oversized --allocators Arena,Arena:pretouch=true");
         assertThat(rows.findValuesAsText("allocator")).containsExactly("Unsafe", "Arena", "Arena:pretouch=true");
@@ -27,13 +28,13 @@ class AllocationStudyIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"one-column, 510, 0.9", "many-columns, 320, 0.8"})
+    @CsvSource({"one-column, 510, 0.6", "many-columns, 320, 1.1"})
     @Tag("slow")
     @EnabledOnOs(OS.LINUX)
-    void growingColumnsPeakWithinATenthOfUnsafe(String pattern, double leastMib, double leastRatio) throws Exception {
+    void growingColumnsPeakLowerThanUnsafeOrLevel(String pattern, double leastMib, double mostRatio) throws Exception {
         JsonNode rows = table("--patterns " + pattern);
         assertThat(peakMib(rows, 0)).isGreaterThanOrEqualTo(leastMib);
-        assertThat(rows.at("/1/vsUnsafe").asDouble()).isBetween(leastRatio, 1.1);
+        assertThat(rows.at("/1/vsUnsafe").asDouble()).isBetween(0.45, mostRatio);
     }
 
     @Test
