@@ -5,7 +5,7 @@
 
   <groupId>dev.quiver</groupId>
   <artifactId>quiver-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>The allocator lab for Apache Arrow Java</description>
 

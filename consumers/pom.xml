@@ -6,17 +6,18 @@
   <parent>
     <groupId>dev.quiver</groupId>
     <artifactId>quiver-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>quiver-consumers</artifactId>
   <packaging>pom</packaging>
   <description>Real Arrow programs that know nothing of Quiver, and the checks that run them under it</description>
 
-  <!-- Flight and Spark want different versions of Arrow, Netty and Jackson, so each has its own module. -->
+  <!-- Flight, Spark and Iceberg want different versions of Arrow, Netty and Jackson, so each has its own module. -->
   <modules>
     <module>flight</module>
     <module>spark</module>
+    <module>iceberg</module>
     <module>checks</module>
   </modules>
 

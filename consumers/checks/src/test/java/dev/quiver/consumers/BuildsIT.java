@@ -130,7 +130,15 @@ class BuildsIT {
 
     private Ran run(List<Path> libraries, String main, List<Path> arguments) throws Exception {
         String jars = libraries.stream().map(jar -> File.pathSeparator + jar).collect(joining());
-        return Ran.in(project, Map.of(), Ran.JAVA, "--add-opens=java.base/java.nio=ALL-UNNAMED", "-cp", "target/classes" + jars, main, arguments);
+        return Ran.in(
+                project,
+                Map.of(),
+                Ran.JAVA,
+                "--add-opens=java.base/java.nio=ALL-UNNAMED",
+                "-cp",
+                "target/classes" + jars,
+                main,
+                arguments);
     }
 
     private Path sources() throws IOException {

@@ -5,13 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.quiver.fixtures.Processes;
 import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** What a command printed before it ended with status 0. */
 record Ran(String out, String err) {
@@ -26,9 +22,9 @@ record Ran(String out, String err) {
     static Ran in(Path folder, Map<String, String> variables, Object... command)
             throws IOException, InterruptedException {
         ProcessBuilder builder = Processes.command(command).directory(folder.toFile());
-builder.environment().putAll(variables);
-Processes.Ended ended = Processes.run(builder).succeeded();
-return new Ran(ended.out(), ended.err());
+        builder.environment().putAll(variables);
+        Processes.Ended ended = Processes.run(builder).succeeded();
+        return new Ran(ended.out(), ended.err());
     }
 
     static String arenaFlags(String agentOption) {
