@@ -1,7 +1,7 @@
 package dev.quiver.stress;
 
-import dev.quiver.internal.settings.Settings;
 import dev.quiver.internal.os.RawMemory;
+import dev.quiver.internal.settings.Settings;
 import dev.quiver.pools.internal.arena.ArenaProvider;
 import dev.quiver.spi.Block;
 import dev.quiver.spi.Pool;

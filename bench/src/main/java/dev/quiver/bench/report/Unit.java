@@ -1,5 +1,6 @@
 package dev.quiver.bench.report;
 
+import dev.quiver.internal.text.Units;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.List;
@@ -20,7 +21,6 @@ public enum Unit {
     /** More digits than these would be noise. */
     private static final MathContext DIGITS = new MathContext(3);
 
-    private static final List<String> BYTE_UNITS = List.of(" B", " KiB", " MiB", " GiB", " TiB");
     private static final List<String> TIME_UNITS = List.of(" ns", " us", " ms", " s");
 
     public String show(double value) {
@@ -34,20 +34,22 @@ public enum Unit {
             case COUNT -> digits((double) Math.round(value), error, 0);
             case RATIO -> digits(value, error) + "x";
             case SHARE -> digits(value * 100, error * 100, 0) + "%";
-            case BYTES -> scaled(value, error, 1024, BYTE_UNITS);
-            case NANOS -> scaled(value, error, 1000, TIME_UNITS);
+            case BYTES ->
+                Units.formatBytes(Math.round(value))
+                        + (Double.isNaN(error) ? "" : " ± " + Units.formatBytes(Math.round(error)));
+            case NANOS -> time(value, error);
             case SECONDS -> NANOS.show(value * 1e9, error * 1e9);
         };
     }
 
-    private static String scaled(double value, double error, int base, List<String> units) {
+    private static String time(double nanos, double error) {
         int step = 0;
-        while (step < units.size() - 1 && Math.abs(value) >= Math.pow(base, step + 1)) {
+        while (step < TIME_UNITS.size() - 1 && Math.abs(nanos) >= Math.pow(1000, step + 1)) {
             step++;
         }
-        double size = Math.pow(base, step);
-        boolean whole = Double.isNaN(error) && value % size == 0;
-        return (whole ? digits(value / size, error, 0) : digits(value / size, error / size)) + units.get(step);
+        double size = Math.pow(1000, step);
+        boolean whole = Double.isNaN(error) && nanos % size == 0;
+        return (whole ? digits(nanos / size, error, 0) : digits(nanos / size, error / size)) + TIME_UNITS.get(step);
     }
 
     private static String digits(double value, double error) {

@@ -74,7 +74,7 @@ class RenderersTest {
             NUMBER | 12345.6 | 12,346
             COUNT | 262144.4 | 262,144
             SHARE | 0.664 | 66%
-            BYTES | 1610612736 | 1.50 GiB
+            BYTES | 1610612736 | 1.5 GiB
             NANOS | 27.7 | 27.7 ns
             SECONDS | 0.0125 | 12.5 ms
             """)

@@ -105,7 +105,7 @@ class ReportCommandTest {
 
     @ParameterizedTest
     @CsvSource({
-        "peakResidentBytes, 400e6, 800e6, 1, 381 MiB",
+        "peakResidentBytes, 400e6, 800e6, 1, 381.5 MiB",
         "peakResidentBytes, 100e6, 107e6, 0, 102 MiB",
         "faultsPerGib, 139, 262090, 1, '262,090'",
         "faultsPerGib, 0, 900, 0, 900"
