@@ -1,20 +1,12 @@
-"""Figures as Markdown and as a chart. One whose interval is over a third of it is left out."""
+"""Figures as Markdown and as a chart."""
 
 import math
 import re
-
-LEFT_OUT = "–"
-
-
-def is_sound(mean, error):
-    return error is None or error <= abs(mean) / 3
 
 
 def figure(mean, error=None, unit="", least_decimals=0):
     if mean is None:
         return ""
-    if not is_sound(mean, error):
-        return LEFT_OUT
     decimals = max(least_decimals, 1 - math.floor(math.log10(abs(mean) / 2))) if mean else 0
     return f"{mean:,.{decimals}f}" + ("" if error is None else f" ± {error:,.{decimals}f}") + unit
 
@@ -26,15 +18,16 @@ def field(row, key, per=1, unit=""):
 
 
 def mib(row, key):
-    mean = row.get(key)
-    return "" if mean is None else f"{mean / 2**20:,.0f}" if is_sound(mean, row.get(key + "Error")) else LEFT_OUT
+    """With its interval only where that is over a third of it."""
+    if row.get(key) is None:
+        return ""
+    mean, error = (round((row.get(name) or 0) / 2**20) for name in (key, key + "Error"))
+    return f"{mean:,}" + (f" ± {error:,}" if error > abs(mean) / 3 else "")
 
 
 def worded(text):
     """Figures that a study has put in words."""
-    pairs = re.findall(r"([\d.,]+) ± ([\d.,]+)", text)
-    sound = all(is_sound(*(float(number.replace(",", "")) for number in pair)) for pair in pairs)
-    return re.sub(r"(?<=\d)x", "×", text) if sound else LEFT_OUT
+    return re.sub(r"(?<=\d)x", "×", text)
 
 
 def table(head, rows, texts=1):
@@ -44,16 +37,19 @@ def table(head, rows, texts=1):
     return "\n".join([lines[0], rule, *lines[1:]])
 
 
-def chart(file, ticks, series):
-    """Each series is a name and one row for each tick."""
+def chart(file, jobs, names):
+    """A panel of speed against peak memory for each job, which has a row for each name."""
     from matplotlib.figure import Figure
 
-    picture = Figure(figsize=(8, 4.5), layout="constrained")
-    axes = picture.subplots()
-    for name, rows in series.items():
-        means = [row["gbps"] if is_sound(row["gbps"], row["gbpsError"]) else math.nan for row in rows]
-        axes.errorbar(ticks, means, [row["gbpsError"] for row in rows], label=name, marker="o", capsize=3)
-    axes.set(xlabel="Batch size", ylabel="Gbps, with 95% intervals", ylim=0)
-    axes.grid(alpha=0.3)
-    picture.legend(loc="outside right upper")
+    picture = Figure(figsize=(11, 3.2), layout="constrained")
+    panels = picture.subplots(1, len(jobs), sharey=True)
+    for axes, (job, rows) in zip(panels, jobs.items()):
+        peaks = [row["peakResidentBytes"] / 2**20 for row in rows]
+        for name, marker, peak, row in zip(names, "s^o", peaks, rows):
+            axes.errorbar(peak, row["gbps"], row["gbpsError"], fmt=marker, markersize=8, capsize=3, label=name)
+        axes.set(title=job, xlim=(0, 1.15 * max(peaks)))
+        axes.grid(alpha=0.3)
+    panels[0].set(ylabel="Gbps, with 95% intervals", ylim=0)
+    picture.supxlabel("Peak resident MiB", fontsize="medium")
+    picture.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=len(names), frameon=False)
     picture.savefig(file, metadata={"Software": None})

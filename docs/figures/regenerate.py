@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures every table and chart of the manual again, and writes them into its pages.
 
-It takes an hour and a half, with nothing else running, and needs pyarrow, matplotlib, wrk, jemalloc, mimalloc and tcmalloc.
+It takes two hours, with nothing else running, and needs pyarrow, PySpark, matplotlib, wrk, jemalloc, mimalloc and tcmalloc.
 """
 
 import argparse

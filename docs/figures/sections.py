@@ -44,19 +44,24 @@ def forks(metric):
 
 
 def jobs(bench):
-    result = bench.quiver("compare --job all --forks 5")
+    result = bench.quiver("compare --job all --forks 4")
     rows, facts = result["results"], result["environment"]
     names = each(rows, "allocator")
 
     def cell(job, name):
         return at(rows, job=job, allocator=name)
 
-    def headline(job):
+    def rival(job):
         rivals = [row for row in rows if row["job"] == job and row["allocator"].endswith(("Tuned", "tcmalloc"))]
-        best = max(rivals, key=lambda row: row["gbps"])
+        return max(rivals, key=lambda row: row["gbps"])
+
+    def headline(job):
+        best = rival(job)
         speeds = [field(cell(job, name), "gbps") for name in ("Netty", "Arena", FAST, "pyarrow")]
         return [JOBS[job], speeds[0], f"{field(best, 'gbps')} ({best['allocator'].removesuffix('Tuned')})", *speeds[1:]]
 
+    panels = {title: [cell(job, "Netty"), rival(job), cell(job, FAST)] for job, title in JOBS.items()}
+    chart(ROOT / "docs/jobs.png", panels, ["Stock Arrow", "Best tuned rival", "Quiver: Arena with fast paths"])
     speed = [[name, *(field(cell(job, name), "gbps") for job in JOBS)] for name in names]
     memory = [
         [name, *(mib(cell(job, name), "peakResidentBytes") for job in JOBS)]
@@ -131,7 +136,6 @@ def sweep(bench):
     names = "Netty,Unsafe,glibcTuned,Arena,map"
     result = bench.quiver(f"sweep --batch-size 64k,1m,10m,30m,100m --allocators {names} --forks 4")
     labels, series = by_size(result["results"])
-    chart(ROOT / "docs/sweep.png", labels, series)
     rows = [[name, *(field(row, "gbps") for row in rows)] for name, rows in series.items()]
     return {"sweep": bench.method() + table(["Gbps", *labels], rows)}
 
@@ -170,7 +174,7 @@ def memory(bench):
 
 
 def stalls(bench):
-    result = bench.quiver("study allocation --parts stalls --forks 20 --warmup 1500ms --time 3s", newer_jdk=True)
+    result = bench.quiver("study allocation --parts stalls --forks 10 --warmup 1500ms --time 3s", newer_jdk=True)
     waits = named(result, "stalls")
     rows = beside_unsafe(waits, [lambda row: field(row, "nanos", 1e3)])
     for row in rows:
@@ -299,6 +303,12 @@ def growth(bench):
     }
 
 
+def gain(stock, fast):
+    """Of two rows of a program's comparison."""
+    ratios = [slow / quick for slow, quick in zip(stock["wallSecondsForks"], fast["wallSecondsForks"])]
+    return figure(*estimate(ratios), "×", 2)
+
+
 def advise(bench):
     jar, program = "bench/target/quiver.jar", "bench/src/test/java/dev/quiver/bench/users/Chores.java"
     folder = SAVED.relative_to(ROOT)
@@ -318,16 +328,33 @@ def advise(bench):
         command = f"dev.quiver.bench.users.Chores {job} {folder} {rounds}"
         compared = bench.quiver(f"compare --allocators Netty,{FAST} --forks 4 -- {java} {command}")["results"]
         advice = bench.quiver(f"advise -- {java} -Darrow.allocation.manager.type=Netty {command}")
-        stock, fast = (row["wallSecondsForks"] for row in compared)
-        gain = "{:.2f} ± {:.2f}×".format(*estimate([slow / quick for slow, quick in zip(stock, fast)]))
         causes = ", ".join(f"{row['cause']} {row['share']:.0%}" for row in advice["results"][:2] if row["share"] > 0.03)
-        rows.append([job, causes or "none", f"{advice['input']['mostGain']:.2f}×", gain])
+        rows.append([job, causes or "none", f"{advice['input']['mostGain']:.2f}×", gain(*compared)])
     bench.method()
     return {"advise": table(["Job", "Largest causes", "At most", "Measured"], rows)}
 
 
+def others(bench):
+    subprocess.run(["mvn", "-q", "-Pconsumers", "package", "-DskipTests", "-DskipITs"], cwd=ROOT, check=True)
+    spark = "python3 consumers/spark/to_arrow.py"
+    iceberg = (
+        "java -cp 'consumers/iceberg/target/classes:consumers/iceberg/target/jars/*' dev.quiver.consumers.iceberg.Scan"
+    )
+    programs = {
+        "PySpark 4.3, `toArrow` of 3 million rows": f"{spark} 3000000 none",
+        "The same with LZ4, 20,000 rows": f"{spark} 20000 lz4",
+        "Iceberg 1.11, ten scans of 3 million rows": f"{iceberg} target/figures/iceberg 3000000 10",
+    }
+    rows = []
+    for title, command in programs.items():
+        stock, fast = bench.quiver(f"compare --allocators Netty,{FAST} --forks 3 -- {command}")["results"]
+        peaks = " / ".join(mib(row, "peakResidentBytes") for row in (stock, fast))
+        rows.append([title, field(stock, "wallSeconds"), field(fast, "wallSeconds"), gain(stock, fast), peaks])
+    return {"others": bench.method() + table(["Seconds", "Stock", "Quiver", "Gain", "Peak MiB of each"], rows)}
+
+
 def echo(bench):
-    results = bench.quiver("study netty-echo --forks 8 --warmup 2500ms --time 700ms")["results"]
+    results = bench.quiver("study netty-echo --forks 6 --warmup 2500ms --time 700ms")["results"]
     rows = []
     for size in dict.fromkeys(row["messageBytes"] for row in results):
         pooled, adaptive, arena = (row for row in results if row["messageBytes"] == size)
@@ -359,6 +386,7 @@ SECTIONS = {
     section.__name__: section
     for section in (
         jobs,
+        others,
         lz4,
         select,
         growth,
