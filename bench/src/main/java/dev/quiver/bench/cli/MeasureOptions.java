@@ -3,6 +3,8 @@ package dev.quiver.bench.cli;
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Knob;
 import dev.quiver.bench.measure.Request;
+import dev.quiver.bench.measure.Rounds;
+import dev.quiver.bench.report.Report;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -43,7 +45,8 @@ public final class MeasureOptions {
         return command;
     }
 
-    public Request request() throws IOException {
+    /** Runs a command's measurement, and adds the conditions under which it ran to its report. */
+    public Report measure(Measurement measurement) throws IOException, InterruptedException {
         new ClassPath(classPaths).loadAllocators();
         Map<Knob<?>, List<String>> typed = new LinkedHashMap<>();
         for (OptionSpec option : spec.options()) {
@@ -51,6 +54,15 @@ public final class MeasureOptions {
                 typed.put(knob, List.of(texts));
             }
         }
-        return new Request(typed, quick);
+        Rounds rounds = new Rounds();
+        Report.Builder report = measurement.run(new Request(typed, quick), rounds);
+        rounds.describe(report);
+        return report.build();
+    }
+
+    /** What a command does with its flags. */
+    @FunctionalInterface
+    public interface Measurement {
+        Report.Builder run(Request request, Rounds rounds) throws IOException, InterruptedException;
     }
 }

@@ -9,6 +9,7 @@ import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Effort;
 import dev.quiver.bench.measure.Knob;
 import dev.quiver.bench.measure.Request;
+import dev.quiver.bench.measure.Rounds;
 import dev.quiver.bench.program.ProgramComparison;
 import dev.quiver.bench.report.BadInputException;
 import dev.quiver.bench.report.Report;
@@ -51,19 +52,22 @@ public final class CompareCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         List<String> args = spec.root().commandLine().getParseResult().originalArgs();
-        Report report = args.contains("--") ? ofProgram(args.subList(args.indexOf("--") + 1, args.size())) : ofFile();
+        Report report = options.measure((request, rounds) -> args.contains("--")
+                ? ofProgram(args.subList(args.indexOf("--") + 1, args.size()), request, rounds)
+                : ofFile(request, rounds));
         output.emit(report);
         return Figures.exitCode(report.results());
     }
 
-    private Report ofProgram(List<String> command) throws IOException, InterruptedException {
+    private Report.Builder ofProgram(List<String> command, Request request, Rounds rounds)
+            throws IOException, InterruptedException {
         if (command.isEmpty()) {
             throw new BadInputException("No command follows --. Write it like: quiver compare -- java -jar app.jar");
         }
         if (operands.size() > command.size()) {
             throw new BadInputException("compare takes a FILE or a command after --, not both.");
         }
-        Request request = options.request();
+
         for (Knob<?> knob : request.typed().keySet()) {
             if (!Set.of(Contender.KNOB, Request.VARY, Effort.FORKS, Workload.CPUS, Workload.NUMA_NODE)
                     .contains(knob)) {
@@ -71,17 +75,17 @@ public final class CompareCommand implements Callable<Integer> {
                         knob.flag() + " is for a job on a file, and does nothing for a program. Leave it out.");
             }
         }
-        return ProgramComparison.run(new Workload(Workloads.one(request, false)).launcher(), command, request);
+        return ProgramComparison.run(new Workload(Workloads.one(request, false)).launcher(), command, request, rounds);
     }
 
-    private Report ofFile() throws IOException, InterruptedException {
+    private Report.Builder ofFile(Request request, Rounds rounds) throws IOException, InterruptedException {
         if (operands.size() > 1) {
             throw new BadInputException("compare takes one FILE, and got " + Text.shell(operands)
                     + ". To compare a program, put -- before its command.");
         }
         Path file = operands.isEmpty() ? null : Path.of(operands.get(0));
 
-        return FileComparison.run(file, options.request());
+        return FileComparison.run(file, request, rounds);
     }
 
     /** The flags of {@code sweep} too. */

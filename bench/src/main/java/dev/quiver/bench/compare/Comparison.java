@@ -17,8 +17,6 @@ import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Effort;
 import dev.quiver.bench.measure.Forks;
 import dev.quiver.bench.measure.Grid;
-import dev.quiver.bench.measure.JmhTrial;
-import dev.quiver.bench.measure.Load;
 import dev.quiver.bench.measure.Outcome;
 import dev.quiver.bench.measure.Point;
 import dev.quiver.bench.measure.Progress;
@@ -41,11 +39,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a grid of jobs, workloads and rows, on the built-in data or on the user's file. A setting is a point less its row. */
+/** Runs a plan, on the built-in data or on the user's file. */
 public final class Comparison implements AutoCloseable {
     /** Saving classes takes about as long as it saves in this many forks. */
     private static final int BREAK_EVEN_FORKS = 6;
@@ -58,81 +54,72 @@ public final class Comparison implements AutoCloseable {
 
     private final Optional<Dataset> original;
     private final Datasets datasets;
-    private final Rounds rounds = new Rounds();
+    private final Rounds rounds;
     private final Results results = new Results();
-    private final Map<Point, JobForks> forksBySetting = new LinkedHashMap<>();
-    private final Map<Point, Dataset> starts = new LinkedHashMap<>();
+    private final Map<Setting, JobForks> forksBySetting = new LinkedHashMap<>();
+    private final Map<Setting, Dataset> starts = new LinkedHashMap<>();
     private final Set<String> notes = new LinkedHashSet<>();
 
-    /** @param file null for the built-in data */
-    public Comparison(@Nullable Path file, Request request) throws IOException {
+    /** @param original the user's file, or empty for the built-in data */
+    public Comparison(Optional<Dataset> original, Rounds rounds) {
+        this.original = original;
+        this.rounds = rounds;
+        datasets = new Datasets(original);
+    }
+
+    /** With the columns that any {@code --select} names. */
+    static Optional<Dataset> read(@Nullable Path file, Request request) throws IOException {
         Selection needed = new Selection(request.list(Workload.SELECT, List.of()).stream()
                 .flatMap(each -> each.names().stream())
                 .distinct()
                 .toList());
-        original = file == null ? Optional.empty() : Optional.of(Dataset.of(file, needed));
-        datasets = new Datasets(original);
+        return file == null ? Optional.empty() : Optional.of(Dataset.of(file, needed));
     }
 
-    public Optional<Dataset> original() {
-        return original;
-    }
-
-    /** The data that a report's input tells of: the user's file, unless a setting gave the batches. */
-    public Dataset described(Point setting) {
-        return original.filter(data -> !new Workload(setting).setsBatches() || starts.isEmpty())
-                .orElseGet(() -> starts.values().iterator().next());
+    /** The data that the first setting started from. */
+    Dataset first() {
+        return starts.values().iterator().next();
     }
 
     /** What the forks of a setting were given. */
-    public Input input(Point setting) {
-        return forksAt(setting).input();
-    }
-
-    public Load load() {
-        return rounds.load();
+    Input input(Setting setting) {
+        return requireNonNull(forksBySetting.get(setting)).input();
     }
 
     /** Whether a setting's forks take so long that few rows should be run unasked. */
-    public boolean isSlow(Point setting) {
-        return Jobs.at(setting).isSlow(datasets.asItIs(setting), new Workload(setting));
+    boolean isSlow(Setting setting) {
+        return setting.job().isSlow(datasets.asItIs(setting), setting.workload());
     }
 
-    /** All the points interleaved, for findings that set one workload against another. */
-    public Results together(Grid grid, Effort effort, UnaryOperator<JmhTrial> adjust)
-            throws IOException, InterruptedException {
-        expect(grid, point -> effort);
-        prepare(grid, grid, point -> effort);
-        run(grid, grid.points(), effort, adjust);
-        return results;
-    }
-
-    /**
-     * A setting at a time, so that only one copy of the data exists and Ctrl-C finds whole ones finished. Of several
-     * jobs, one that does not suit the data is left out.
-     *
-     * @param rests at which settings to find what each row holds once idle
-     */
-    public Results inTurn(Grid grid, Function<Point, Effort> effort, Predicate<Point> rests)
-            throws IOException, InterruptedException {
-        expect(grid, effort);
-        for (Point setting : settings(grid)) {
-            Grid turn = grid.without(point -> !setting(point).equals(setting));
+    /** Of several jobs, one that does not suit the data is left out. */
+    public Results run(Plan plan) throws IOException, InterruptedException {
+        double seconds = expect(plan);
+        for (Plan.Turn turn : plan.turns()) {
             try {
-                prepare(grid, turn, effort);
-                run(grid, turn.points(), effort.apply(setting), trial -> trial);
-                if (rests.test(setting)
-                        && !isSlow(setting)
-                        && !input(setting).data().isEmpty()) {
+                boolean first = forksBySetting.isEmpty();
+                for (Setting setting : turn.settings()) {
+                    open(setting);
+                }
+                if (first) {
+                    forecast(plan.grid(), seconds);
+                }
+                if (plan.forks() > BREAK_EVEN_FORKS) {
+                    forksAt(turn.points().get(0)).saveClasses();
+                }
+                measure(plan, turn);
+                if (turn.rests()
+                        && turn.settings().stream()
+                                .noneMatch(setting ->
+                                        isSlow(setting) || input(setting).data().isEmpty())) {
                     rest(turn);
                 }
             } catch (BadInputException e) {
-                if (!grid.varied().contains(Jobs.KNOB) || starts.isEmpty()) {
+                if (!plan.grid().varied().contains(Jobs.KNOB) || starts.isEmpty()) {
                     throw e;
                 }
                 notes.add("Left out: " + e.getMessage());
             }
-            deleteFiles();
+            close();
             if (Cleanup.interrupted()) {
                 break;
             }
@@ -141,13 +128,15 @@ public final class Comparison implements AutoCloseable {
     }
 
     /** Adds the knobs that do not vary to a report's input, and the notes that say how to read the figures. */
-    public void describe(Report.Builder report, Grid grid) {
+    public void describe(Report.Builder report, Plan plan) {
+        Grid grid = plan.grid();
         Point first = forksBySetting.values().stream()
                 .findFirst()
                 .map(forks -> forks.input().workload().given())
                 .orElse(Point.EMPTY);
         // Among jobs, a knob that only some of them obey has not been varied.
         Workload.PLAIN
+                .with(grid.points().get(0).only(Jobs.KNOB::equals))
                 .with(first)
                 .only(knob -> grid.points().stream()
                                 .filter(point -> point.has(knob))
@@ -162,54 +151,42 @@ public final class Comparison implements AutoCloseable {
                         + " batches of small pages and three of huge ones, so that all rows start on the same free memory. A pool with no limit of its own runs under limit=jvm.");
         notes.forEach(report::note);
         Forks.describe(report);
-        rounds.describe(report);
+        plan.turns().get(0).effort().describe(report);
     }
 
+    /** Deletes the temporary files. */
     @Override
     public void close() throws IOException {
-        rounds.close();
-        deleteFiles();
-    }
-
-    private void expect(Grid grid, Function<Point, Effort> effort) throws IOException {
-        for (Point setting : original.isEmpty() ? settings(grid) : List.<Point>of()) {
-            new Workload(setting).shape().requireRoom(new Workload(setting));
-        }
-        for (Point point : grid.points()) {
-            rounds.expect(effort.apply(point).forks(), forkSeconds(setting(point), effort.apply(point)));
-        }
-    }
-
-    /** Makes the data of a part of the grid. */
-    private void prepare(Grid grid, Grid part, Function<Point, Effort> effort)
-            throws IOException, InterruptedException {
-        boolean first = forksBySetting.isEmpty();
-        for (Point setting : settings(part)) {
-            open(setting);
-        }
-        if (first) {
-            forecast(grid, effort);
-        }
-        if (forks(grid, effort) > BREAK_EVEN_FORKS) {
-            forksAt(part.points().get(0)).saveClasses();
-        }
-    }
-
-    private void deleteFiles() throws IOException {
         for (JobForks forks : forksBySetting.values()) {
             forks.close();
         }
         datasets.close();
     }
 
-    private void open(Point setting) throws IOException {
-        BatchJob job = Jobs.at(setting);
+    /** Refuses what has no room, announces the forks, and returns the seconds that all should take. */
+    private double expect(Plan plan) throws IOException {
+        double seconds = 0;
+        for (Plan.Turn turn : plan.turns()) {
+            for (Setting setting : original.isEmpty() ? turn.settings() : List.<Setting>of()) {
+                setting.workload().shape().requireRoom(setting.workload());
+            }
+            for (Point point : turn.points()) {
+                double each = forkSeconds(Setting.at(point), turn.effort());
+                rounds.expect(turn.effort().forks(), each);
+                seconds += turn.effort().forks() * each;
+            }
+        }
+        return seconds;
+    }
+
+    private void open(Setting setting) throws IOException {
+        BatchJob job = setting.job();
         Dataset data = datasets.of(setting);
         starts.put(setting, data);
         if (data.isEmpty() && !job.equals(Jobs.READ)) {
             throw new BadInputException(data.name() + " is an empty table, so --job " + job + " has nothing to do.");
         }
-        JobForks forks = new JobForks(job, data, new Workload(setting));
+        JobForks forks = new JobForks(job, data, setting.workload());
         forksBySetting.put(setting, forks);
         notes.add(job.note());
         if (original.isPresent() && datasets.asItIs(setting).isEmpty()) {
@@ -226,15 +203,15 @@ public final class Comparison implements AutoCloseable {
         notes.addAll(forks.input().notes());
     }
 
-    private void run(Grid grid, List<Point> points, Effort effort, UnaryOperator<JmhTrial> adjust)
-            throws IOException, InterruptedException {
-        Function<Point, String> label = point -> grid.about(point.get(Contender.KNOB), point);
+    private void measure(Plan plan, Plan.Turn turn) throws IOException, InterruptedException {
+        Effort effort = turn.effort();
+        Function<Point, String> label = point -> plan.grid().about(point.get(Contender.KNOB), point);
         List<String> unsteady = new ArrayList<>();
         for (Outcome<Point> outcome : rounds.run(
-                points,
+                turn.points(),
                 effort.forks(),
                 label,
-                point -> forksAt(point).run(point.get(Contender.KNOB), effort, adjust))) {
+                point -> forksAt(point).run(point.get(Contender.KNOB), effort, plan.adjust()))) {
             Point point = outcome.subject();
             Row row = point.row(List.of(Contender.KNOB))
                     .put(Jobs.KNOB.key(), Jobs.at(point).name());
@@ -258,7 +235,7 @@ public final class Comparison implements AutoCloseable {
     }
 
     /** One more fork of each row, many at once, since they time nothing and mostly wait. */
-    private void rest(Grid turn) throws InterruptedException {
+    private void rest(Plan.Turn turn) throws InterruptedException {
         List<Point> measured = turn.points().stream()
                 .filter(point -> results.at(point).number(Figures.PEAK_RESIDENT.key()) > 0)
                 .toList();
@@ -277,36 +254,19 @@ public final class Comparison implements AutoCloseable {
         }
     }
 
-    private void forecast(Grid grid, Function<Point, Effort> effort) {
-        double seconds = grid.points().stream()
-                .mapToDouble(point -> effort.apply(point).forks() * forkSeconds(setting(point), effort.apply(point)))
-                .sum();
-        int settings = settings(grid).size();
+    private static void forecast(Grid grid, double seconds) {
+        long settings = grid.points().stream().map(Setting::at).distinct().count();
         Progress.say("Measuring " + grid.points().size() + " rows" + (settings > 1 ? " at " + settings + " points" : "")
                 + ". Estimate: " + Progress.about(seconds) + ". Ctrl-C keeps what has finished.");
     }
 
     /** A slow job mostly takes all of its warm-up. */
-    private double forkSeconds(Point setting, Effort effort) {
+    private double forkSeconds(Setting setting, Effort effort) {
         Duration unsteady = isSlow(setting) ? effort.longestWarmup().minus(effort.warmup()) : Duration.ZERO;
         return effort.withForks(1).seconds() + COLD_SECONDS + unsteady.toMillis() / 1e3;
     }
 
     private JobForks forksAt(Point point) {
-        return requireNonNull(forksBySetting.get(setting(point)));
-    }
-
-    private static int forks(Grid grid, Function<Point, Effort> effort) {
-        return grid.points().stream()
-                .mapToInt(point -> effort.apply(point).forks())
-                .sum();
-    }
-
-    private static List<Point> settings(Grid grid) {
-        return grid.points().stream().map(Comparison::setting).distinct().toList();
-    }
-
-    private static Point setting(Point point) {
-        return point.without(Contender.KNOB);
+        return requireNonNull(forksBySetting.get(Setting.at(point)));
     }
 }

@@ -9,7 +9,7 @@ import dev.quiver.bench.job.batch.BatchJob;
 import dev.quiver.bench.job.batch.Breakdown;
 import dev.quiver.bench.job.batch.Figures;
 import dev.quiver.bench.measure.Contender;
-import dev.quiver.bench.measure.Point;
+import dev.quiver.bench.measure.Load;
 import dev.quiver.bench.measure.Ranking;
 import dev.quiver.bench.measure.Results;
 import dev.quiver.bench.report.Chart;
@@ -33,16 +33,16 @@ final class ComparisonReport {
     private final Report.Builder report;
     private final Comparison comparison;
     private final List<Row> rows;
-    private final Map<Point, List<Row>> bySetting;
+    private final Map<Setting, List<Row>> bySetting = new LinkedHashMap<>();
 
     ComparisonReport(Report.Builder report, Comparison comparison, Results results) {
         this.report = report;
         this.comparison = comparison;
         rows = results.rows();
-        bySetting = results.bySetting();
+        results.bySetting().forEach((point, own) -> bySetting.put(Setting.at(point), own));
     }
 
-    Report build(List<BatchJob> jobs, boolean noData) {
+    Report.Builder build(List<BatchJob> jobs, boolean noData, Load load) {
         rows.forEach(report::row);
         report.columns(jobs.size() > 1 ? List.of(Jobs.KNOB.column()) : List.of())
                 .columns(Contender.KNOB.column(), Figures.GBPS, Ranking.RATIO)
@@ -70,16 +70,15 @@ final class ComparisonReport {
                     + ".");
         }
         if (noData) {
-            return report.conclude("No real difference: the file holds no data to read.")
-                    .build();
+            return report.conclude("No real difference: the file holds no data to read.");
         }
-        conclude();
-        return report.build();
+        conclude(load);
+        return report;
     }
 
     /** With several jobs, each gets its verdict, and the line to paste is for the allocator that most of them chose. */
-    private void conclude() {
-        Optional<String> withheld = Advice.withheld(comparison.load());
+    private void conclude(Load load) {
+        Optional<String> withheld = Advice.withheld(load);
         List<String> verdicts = new ArrayList<>();
         List<String> chosen = new ArrayList<>();
         bySetting.forEach((setting, own) -> {
@@ -89,7 +88,7 @@ final class ComparisonReport {
                     .forEach(row -> report.conclude(prefix(setting) + "Time under " + Advice.title(row) + ": "
                             + Breakdown.of(
                                     row,
-                                    Jobs.at(setting),
+                                    setting.job(),
                                     comparison.input(setting).workload())));
             advice.lines().stream()
                     .limit(bySetting.size() > 1 ? 1 : Long.MAX_VALUE)
@@ -114,7 +113,7 @@ final class ComparisonReport {
         List<Column> columns = new ArrayList<>(List.of(Contender.KNOB.column()));
         Map<String, Row> lines = new LinkedHashMap<>();
         bySetting.forEach((setting, own) -> {
-            String job = Jobs.at(setting).name();
+            String job = setting.job().name();
             columns.add(Column.higher(job + "Gbps", job + " Gbps", Unit.NUMBER));
             columns.add(Column.of(job + "PeakResidentBytes", "Peak", Unit.BYTES));
             boolean rested = own.stream().anyMatch(row -> row.get(Figures.RESTING.key()) != null);
@@ -132,7 +131,7 @@ final class ComparisonReport {
         return new Table(Table.MATRIX, "Speed and peak resident memory", columns, List.copyOf(lines.values()), true);
     }
 
-    private String prefix(Point setting) {
-        return bySetting.size() > 1 ? Jobs.at(setting) + ": " : "";
+    private String prefix(Setting setting) {
+        return bySetting.size() > 1 ? setting.job() + ": " : "";
     }
 }

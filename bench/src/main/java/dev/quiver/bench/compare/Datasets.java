@@ -22,15 +22,16 @@ final class Datasets implements Closeable {
     }
 
     /** Settings that differ only in how the data are used share a file. */
-    Dataset of(Point setting) throws IOException {
+    Dataset of(Setting setting) throws IOException {
         Point stored = stored(setting);
-        Point key = Jobs.at(setting).readsStoredData() && original.isPresent()
+        Point key = setting.job().readsStoredData() && original.isPresent()
                 ? stored.with(Jobs.KNOB, Jobs.READ.name())
                 : stored;
         Dataset data = files.get(key);
         if (data == null) {
             // The threads only bound the size of a default batch.
-            Workload workload = new Workload(stored.with(setting.only(Workload.THREADS::equals)));
+            Workload workload =
+                    new Workload(stored.with(setting.workload().given().only(Workload.THREADS::equals)));
             data = original.isEmpty()
                     ? Dataset.generate(workload)
                     : asItIs(setting).isPresent()
@@ -42,14 +43,14 @@ final class Datasets implements Closeable {
     }
 
     /** The user's file, where the setting's job works on that and on no copy. */
-    Optional<Dataset> asItIs(Point setting) {
+    Optional<Dataset> asItIs(Setting setting) {
         return original.filter(data -> data.isEmpty()
-                || (stored(setting).equals(Point.EMPTY) && Jobs.at(setting).readsStoredData()));
+                || (stored(setting).equals(Point.EMPTY) && setting.job().readsStoredData()));
     }
 
     /** A job that reads is as fast as its codec lets it be, so its copy keeps the file's unless the user names another. */
-    private Workload inOwnCodec(Workload workload, Point setting) {
-        return setting.has(Workload.CODEC) || !Jobs.at(setting).readsStoredData()
+    private Workload inOwnCodec(Workload workload, Setting setting) {
+        return setting.workload().given().has(Workload.CODEC) || !setting.job().readsStoredData()
                 ? workload
                 : workload.with(
                         Workload.CODEC,
@@ -64,9 +65,11 @@ final class Datasets implements Closeable {
     }
 
     /** The knobs that shape the file. */
-    private static Point stored(Point setting) {
-        return setting.only(knob -> Workload.OF_BATCHES.contains(knob)
-                || Workload.OF_BUILT_IN_DATA.contains(knob)
-                || (knob.equals(Workload.CODEC) && Jobs.at(setting).readsStoredData()));
+    private static Point stored(Setting setting) {
+        return setting.workload()
+                .given()
+                .only(knob -> Workload.OF_BATCHES.contains(knob)
+                        || Workload.OF_BUILT_IN_DATA.contains(knob)
+                        || (knob.equals(Workload.CODEC) && setting.job().readsStoredData()));
     }
 }

@@ -8,14 +8,14 @@ import dev.quiver.bench.job.data.Dataset;
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Effort;
 import dev.quiver.bench.measure.Grid;
-import dev.quiver.bench.measure.Point;
 import dev.quiver.bench.measure.Request;
 import dev.quiver.bench.measure.Results;
+import dev.quiver.bench.measure.Rounds;
 import dev.quiver.bench.report.Report;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Does one job or several on one dataset under each allocator. */
@@ -37,45 +37,45 @@ final class FileComparison {
 
     private FileComparison() {}
 
-    static Report run(@Nullable Path file, Request request) throws IOException, InterruptedException {
+    static Report.Builder run(@Nullable Path file, Request request, Rounds rounds)
+            throws IOException, InterruptedException {
         List<BatchJob> jobs = Jobs.chosen(request);
         Grid settings = Workloads.under(jobs, new Grid(List.of(Workloads.one(request, file != null))));
         // Bad flags are refused before a large file is read.
-        Workloads.byRow(settings, request, point -> List.of());
+        Workloads.byRow(settings, request, setting -> List.of());
         request.effort(FULL, QUICK);
-        try (Comparison comparison = new Comparison(file, request)) {
-            boolean sparing =
-                    jobs.size() > 1 || comparison.isSlow(settings.points().get(0));
-            Grid grid = Workloads.byRow(settings, request, point -> {
-                if (comparison.isSlow(point) || (sparing && request.quick())) {
-                    return Rows.few(point, Figures.MAP, Pyarrow.ROW);
+        Optional<Dataset> original = Comparison.read(file, request);
+        Setting first = Setting.at(settings.points().get(0));
+        try (Comparison comparison = new Comparison(original, rounds)) {
+            boolean sparing = jobs.size() > 1 || comparison.isSlow(first);
+            Grid grid = Workloads.byRow(settings, request, setting -> {
+                if (comparison.isSlow(setting) || (sparing && request.quick())) {
+                    return Rows.few(setting, Figures.MAP, Pyarrow.ROW);
                 }
-                return sparing ? Rows.main(point) : Rows.all(point);
+                return sparing ? Rows.main(setting) : Rows.all(setting);
             });
             int forks =
                     Math.min(FULL.forks(), QUICK_FORKS_IN_ALL / grid.points().size());
             Effort quick = QUICK.withForks(sparing || forks < FEWEST_USEFUL_FORKS ? 1 : forks);
-            Function<Point, Effort> effort = point -> request.effort(
-                    Jobs.at(point).effort(jobs.size() > 1 ? SEVERAL : sparing ? SLOW : FULL),
-                    Jobs.at(point).effort(quick));
-            Results results = comparison.inTurn(
+            Effort full = jobs.size() > 1 ? SEVERAL : sparing ? SLOW : FULL;
+            Plan plan = Plan.inTurn(
                     grid,
-                    effort,
-                    /* rests= */ point -> !request.quick() && Jobs.at(point).equals(jobs.get(0)));
-
-            Dataset data = comparison.described(settings.points().get(0));
+                    job -> request.effort(job.effort(full), job.effort(quick)),
+                    /* rests= */ job -> !request.quick() && job.equals(first.job()));
+            Results results = comparison.run(plan);
+            Dataset data =
+                    original.filter(whole -> !first.workload().setsBatches()).orElseGet(comparison::first);
             Report.Builder report = Report.builder(
                     "compare",
                     (jobs.size() > 1 ? "Each job on" : jobs.get(0).doing()) + " " + data.name()
                             + " under each allocator");
             data.describe(report);
             report.input("largestBatchBytes", data.largestBatchBytes());
-            comparison.describe(report, grid);
-            effort.apply(settings.points().get(0)).describe(report);
+            comparison.describe(report, plan);
             if (sparing && !request.has(Contender.KNOB)) {
                 report.note("To save time, only the main rows were run. --allocators takes any others.");
             }
-            return new ComparisonReport(report, comparison, results).build(jobs, data.isEmpty());
+            return new ComparisonReport(report, comparison, results).build(jobs, data.isEmpty(), rounds.load());
         }
     }
 }

@@ -1,11 +1,8 @@
 package dev.quiver.bench.compare;
 
-import dev.quiver.bench.job.Jobs;
 import dev.quiver.bench.job.batch.Figures;
 import dev.quiver.bench.job.batch.Pyarrow;
-import dev.quiver.bench.job.data.Workload;
 import dev.quiver.bench.measure.Contender;
-import dev.quiver.bench.measure.Point;
 import dev.quiver.internal.settings.Allocators;
 import dev.quiver.spi.PoolProvider;
 import java.util.HashSet;
@@ -21,33 +18,33 @@ final class Rows {
 
     private Rows() {}
 
-    static List<String> all(Point setting) {
+    static List<String> all(Setting setting) {
         return Stream.concat(Contender.withFast(Contender.names()).stream(), extras(setting))
                 .toList();
     }
 
     /** For a sweep, which runs them many times. */
-    static List<String> usual(Point setting) {
+    static List<String> usual(Setting setting) {
         return all(setting).stream()
                 .filter(row -> !Contender.of(row).has(PoolProvider.Trait.REFERENCE))
                 .toList();
     }
 
     /** For several jobs at once. */
-    static List<String> main(Point setting) {
+    static List<String> main(Setting setting) {
         return usual(setting).stream().filter(row -> !UNTUNED.contains(row)).toList();
     }
 
     /** For slow jobs and quick runs: stock Netty, its tuned twin, Arena with fast paths and without, and those of the others that can run. */
-    static List<String> few(Point setting, String... others) {
+    static List<String> few(Setting setting, String... others) {
         Set<String> kept = new HashSet<>(List.of(others));
         kept.addAll(List.of(Allocators.NETTY, Contender.NETTY_TUNED, Contender.ARENA, Contender.FAST));
         return all(setting).stream().filter(kept::contains).toList();
     }
 
-    private static Stream<String> extras(Point setting) {
-        return Jobs.at(setting).extraRows().stream()
+    private static Stream<String> extras(Setting setting) {
+        return setting.job().extraRows().stream()
                 .filter(row -> !row.equals(Pyarrow.ROW)
-                        || Pyarrow.whyNot(new Workload(setting)).isEmpty());
+                        || Pyarrow.whyNot(setting.workload()).isEmpty());
     }
 }

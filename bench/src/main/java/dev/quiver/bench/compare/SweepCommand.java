@@ -10,16 +10,16 @@ import dev.quiver.bench.job.batch.Figures;
 import dev.quiver.bench.job.data.Dataset;
 import dev.quiver.bench.measure.Effort;
 import dev.quiver.bench.measure.Grid;
-import dev.quiver.bench.measure.Point;
 import dev.quiver.bench.measure.Request;
 import dev.quiver.bench.measure.Results;
+import dev.quiver.bench.measure.Rounds;
 import dev.quiver.bench.report.Report;
 import dev.quiver.bench.report.Row;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.function.Function;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -58,38 +58,44 @@ public final class SweepCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Request request = options.request();
+        Report report = options.measure(this::sweep);
+        output.emit(report);
+        return Figures.exitCode(report.results());
+    }
+
+    private Report.Builder sweep(Request request, Rounds rounds) throws IOException, InterruptedException {
         List<BatchJob> jobs = Jobs.chosen(request);
         Grid settings = Workloads.under(jobs, Workloads.all(request, file != null));
-        Function<Point, Effort> effort = point ->
-                request.effort(Jobs.at(point).effort(FULL), Jobs.at(point).effort(QUICK));
+
         // Bad flags are refused before a large file is read.
-        Workloads.byRow(settings, request, point -> List.of());
+        Workloads.byRow(settings, request, setting -> List.of());
         request.effort(FULL, QUICK);
 
-        try (Comparison comparison = new Comparison(file, request)) {
-            SweepPlan plan = new SweepPlan(comparison.original(), settings, request.choose(SIZES, QUICK_SIZES));
-
+        Optional<Dataset> original = Comparison.read(file, request);
+        try (Comparison comparison = new Comparison(original, rounds)) {
+            SweepPoints points = new SweepPoints(original, settings, request.choose(SIZES, QUICK_SIZES));
             Grid grid = Workloads.byRow(
-                    plan.grid(),
+                    points.grid(),
                     request,
-                    point -> request.quick() || comparison.isSlow(point)
-                            ? Rows.few(point, Figures.MAP)
-                            : Rows.usual(point));
-            Results results = comparison.inTurn(grid, effort, /* rests= */ point -> !request.quick());
-            Dataset data = comparison.original().orElseGet(() -> comparison.described(Point.EMPTY));
+                    setting -> request.quick() || comparison.isSlow(setting)
+                            ? Rows.few(setting, Figures.MAP)
+                            : Rows.usual(setting));
+            Plan plan = Plan.inTurn(
+                    grid,
+                    job -> request.effort(job.effort(FULL), job.effort(QUICK)),
+                    /* rests= */ job -> !request.quick());
+            Results results = comparison.run(plan);
+            Dataset data = original.orElseGet(comparison::first);
             Report.Builder report = Report.builder(
                     "sweep",
                     "Batch size against allocator: "
                             + jobs.stream().map(BatchJob::name).collect(joining(", ")) + " on " + data.name());
             data.describe(report);
-            comparison.describe(report, grid);
-            effort.apply(settings.points().get(0)).describe(report);
+            comparison.describe(report, plan);
             List<Row> rows = results.points()
-                    .map(point -> plan.coordinates(point).putAll(results.at(point)))
+                    .map(point -> points.coordinates(point).putAll(results.at(point)))
                     .toList();
-            output.emit(SweepReport.of(report, plan, rows, comparison.load()));
-            return Figures.exitCode(rows);
+            return SweepReport.of(report, points, rows, rounds.load());
         }
     }
 

@@ -35,14 +35,19 @@ final class SweepReport {
     private static final String NAME = Contender.KNOB.key();
     private static final String SERIES = "series";
     private static final String MARK = "mark";
-    private static final String SIZE = SweepPlan.BATCH.key();
+    private static final String SIZE = SweepPoints.BATCH.key();
 
     private SweepReport() {}
 
-    static Report of(Report.Builder report, SweepPlan plan, List<Row> rows, Load load) {
-        report.columns(SweepPlan.BATCH)
-                .columns(plan.variedColumns())
-                .columns(Contender.KNOB.column(), SweepPlan.ROWS_PER_BATCH, Figures.GBPS, Ranking.RATIO, Figures.FAULTS)
+    static Report.Builder of(Report.Builder report, SweepPoints points, List<Row> rows, Load load) {
+        report.columns(SweepPoints.BATCH)
+                .columns(points.variedColumns())
+                .columns(
+                        Contender.KNOB.column(),
+                        SweepPoints.ROWS_PER_BATCH,
+                        Figures.GBPS,
+                        Ranking.RATIO,
+                        Figures.FAULTS)
                 .columns(
                         Figures.KERNEL_SHARE,
                         Figures.PEAK_RESIDENT,
@@ -50,8 +55,8 @@ final class SweepReport {
                         Figures.LIMIT,
                         Figures.COLD_GBPS,
                         Column.of(MARK, "Mark", Unit.TEXT));
-        plan.notes().forEach(report::note);
-        rows.forEach(row -> report.row(row.put(SERIES, plan.variant(row) + row.text(NAME))));
+        points.notes().forEach(report::note);
+        rows.forEach(row -> report.row(row.put(SERIES, points.variant(row) + row.text(NAME))));
         List<Chart.Mark> marks = new ArrayList<>(caches(rows, report));
         cliff(rows, report).ifPresent(marks::add);
         Figures.draw(report, (title, figure) -> {
@@ -61,11 +66,11 @@ final class SweepReport {
         Advice.withheld(load)
                 .ifPresentOrElse(
                         report::conclude,
-                        () -> groups(rows, plan::variant)
+                        () -> groups(rows, points::variant)
                                 .forEach((variant, own) ->
                                         recommend(own, variant).forEach(report::conclude)));
 
-        return report.build();
+        return report;
     }
 
     /**
@@ -83,8 +88,8 @@ final class SweepReport {
         }
         Row best = sizes.best().get();
         List<String> lines = new ArrayList<>();
-        lines.add("Recommendation: " + SweepPlan.ROWS_PER_BATCH.show(best) + " rows per batch ("
-                + SweepPlan.BATCH.show(best) + ") with the allocator " + best.text(NAME) + ", at "
+        lines.add("Recommendation: " + SweepPoints.ROWS_PER_BATCH.show(best) + " rows per batch ("
+                + SweepPoints.BATCH.show(best) + ") with the allocator " + best.text(NAME) + ", at "
                 + Figures.GBPS.show(best) + " Gbps"
                 + (best.get(Figures.PEAK_RESIDENT.key()) == null
                         ? ""
@@ -136,7 +141,7 @@ final class SweepReport {
         List<Row> cliffs = cliffs(rows);
         cliffs.forEach(row -> row.put(MARK, (row.text(MARK).isEmpty() ? "" : row.text(MARK) + ", ") + "fault cliff"));
         String where = cliffs.stream()
-                .map(row -> row.text(SERIES) + " at " + SweepPlan.BATCH.show(row))
+                .map(row -> row.text(SERIES) + " at " + SweepPoints.BATCH.show(row))
                 .collect(joining(", "));
         report.note("Fault cliff (over " + Unit.COUNT.show(CLIFF_FAULTS_PER_GIB) + " faults per GiB from there on): "
                 + (cliffs.isEmpty() ? "none among these sizes" : where) + ".");
@@ -167,7 +172,7 @@ final class SweepReport {
 
     private static String list(List<Row> picks) {
         return picks.stream()
-                .map(row -> SweepPlan.BATCH.show(row) + " with " + row.text(NAME))
+                .map(row -> SweepPoints.BATCH.show(row) + " with " + row.text(NAME))
                 .collect(Collectors.joining(", "));
     }
 

@@ -71,7 +71,7 @@ public final class Workloads {
     }
 
     /** Each point under the rows that the user named, or else the usual ones, less those that its job cannot run. */
-    public static Grid byRow(Grid settings, Request request, Function<Point, List<String>> usual) {
+    public static Grid byRow(Grid settings, Request request, Function<Setting, List<String>> usual) {
         List<String> named = request.allocators(List.of(), Figures.EXTRA_ROWS);
         List<BatchJob> jobs =
                 settings.points().stream().map(Jobs::at).distinct().toList();
@@ -82,7 +82,7 @@ public final class Workloads {
         }
         return settings.by(
                 Contender.KNOB,
-                point -> (named.isEmpty() ? request.varied(usual.apply(point)) : named)
+                point -> (named.isEmpty() ? request.varied(usual.apply(Setting.at(point))) : named)
                         .stream().filter(row -> runs(Jobs.at(point), row)).toList());
     }
 

@@ -104,6 +104,7 @@ public record Grid(List<Point> points) {
      * @return the rows by point; after Ctrl-C, only of those that ran
      */
     public Results measure(
+            Rounds rounds,
             Report.Builder report,
             Effort effort,
             Function<Point, JmhTrial> trial,
@@ -111,27 +112,24 @@ public record Grid(List<Point> points) {
             throws IOException, InterruptedException {
         Progress.say("Measuring " + points.size() + " points in " + points.size() * effort.forks() + " forks.");
         Results results = new Results();
-        run(report, effort, point -> trial.apply(point).run(effort))
+        run(rounds, effort, point -> trial.apply(point).run(effort))
                 .forEach((point, outcome) -> results.put(
                         point, point.row(knobs()).put(CASE, name(point)).putAll(outcome.row(figures))));
         results.rows().forEach(report::row);
         return results;
     }
 
-    /** The same for any trial, and tells the report only of the conditions. */
-    public Map<Point, Outcome<Point>> run(Report.Builder report, Effort effort, Rounds.Trial<Point> trial)
+    /** The same for any trial. */
+    public Map<Point, Outcome<Point>> run(Rounds rounds, Effort effort, Rounds.Trial<Point> trial)
             throws IOException, InterruptedException {
         Map<Point, Outcome<Point>> outcomes = new LinkedHashMap<>();
-        try (Rounds rounds = new Rounds().expect(points.size() * effort.forks())) {
-            rounds.run(
-                            points,
-                            effort.forks(),
-                            point -> about(point.find(Contender.KNOB).orElse(""), point),
-                            trial)
-                    .forEach(outcome -> outcomes.put(outcome.subject(), outcome));
-            Forks.describe(report);
-            rounds.describe(report);
-        }
+        rounds.expect(points.size() * effort.forks())
+                .run(
+                        points,
+                        effort.forks(),
+                        point -> about(point.find(Contender.KNOB).orElse(""), point),
+                        trial)
+                .forEach(outcome -> outcomes.put(outcome.subject(), outcome));
         return outcomes;
     }
 

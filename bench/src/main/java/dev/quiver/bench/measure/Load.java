@@ -5,7 +5,6 @@ import dev.quiver.bench.report.Unit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BinaryOperator;
 
 /**
  * How much of the machine the forks did not get. On a busy machine intervals can be narrow and still wrong, so this is
@@ -38,17 +37,21 @@ public record Load(double otherShare, double stealShare, double receivedShare) {
                 : Optional.of("the machine was busy (" + String.join("; ", signs) + ")");
     }
 
+    public boolean isBusy() {
+        return whyBusy().isPresent();
+    }
+
     void describe(Report.Builder report) {
-        report.environment(Report.BUSY, whyBusy().isPresent(), Boolean.class, Boolean::logicalOr);
-        put(report, "otherLoadShare", otherShare, Math::max);
-        put(report, "stealShare", stealShare, Math::max);
-        put(report, "processorTimeShare", receivedShare, Math::min);
+        report.environment(Report.BUSY, isBusy());
+        put(report, "otherLoadShare", otherShare);
+        put(report, "stealShare", stealShare);
+        put(report, "processorTimeShare", receivedShare);
         whyBusy().ifPresent(why -> report.note("Do not trust the times: " + why + "."));
     }
 
-    private static void put(Report.Builder report, String key, double share, BinaryOperator<Double> worst) {
+    private static void put(Report.Builder report, String key, double share) {
         if (!Double.isNaN(share)) {
-            report.environment(key, Math.round(share * 1000) / 1000.0, Double.class, worst);
+            report.environment(key, Math.round(share * 1000) / 1000.0);
         }
     }
 }

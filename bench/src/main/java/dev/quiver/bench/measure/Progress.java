@@ -7,7 +7,7 @@ import java.util.Deque;
 import java.util.Objects;
 
 /** Progress on stderr: one line that is redrawn on a terminal, and a line per step in a log. */
-public final class Progress implements AutoCloseable {
+public final class Progress {
     private static final String ERASE_LINE = "\r\033[K";
 
     /** A line that wraps cannot be redrawn, and no terminal is narrower than this. */
@@ -53,7 +53,7 @@ public final class Progress implements AutoCloseable {
     void show(String what) {
         String line = Text.printable(what);
         if (terminal) {
-            System.err.print(ERASE_LINE + line.substring(0, Math.min(line.length(), TERMINAL_COLUMNS)));
+            System.err.print(line.substring(0, Math.min(line.length(), TERMINAL_COLUMNS)));
         } else {
             System.err.println(line);
         }
@@ -64,8 +64,7 @@ public final class Progress implements AutoCloseable {
         weights.poll();
     }
 
-    @Override
-    public void close() {
+    void erase() {
         if (terminal) {
             System.err.print(ERASE_LINE);
         }

@@ -19,9 +19,9 @@ import java.util.function.Function;
 
 /**
  * Measures subjects in interleaved rounds, so that a machine that drifts is equally unfair to all. Each round starts
- * one subject later than the last. One instance serves a whole command, and knows under what conditions it ran.
+ * one subject later than the last. One instance serves a whole command, and knows the load under which it ran.
  */
-public final class Rounds implements AutoCloseable {
+public final class Rounds {
     /** Ctrl-C reaches the child too, whose death can be seen a moment before this JVM's own signal. */
     private static final Duration SIGNAL_DELAY = Duration.ofMillis(200);
 
@@ -71,6 +71,8 @@ public final class Rounds implements AutoCloseable {
                     outcomes.set(
                             index, new Outcome<>(outcome.subject(), List.of(), Optional.ofNullable(e.getMessage())));
                 }
+            } finally {
+                progress.erase();
             }
         }
         outcomes.removeIf(outcome -> outcome.forks() == 0 && outcome.failure().isEmpty());
@@ -89,6 +91,7 @@ public final class Rounds implements AutoCloseable {
                 .<Callable<Sample>>map(subject -> () -> trial.run(subject))
                 .toList());
         threads.shutdown();
+        progress.erase();
         List<Outcome<T>> outcomes = new ArrayList<>();
         for (int i = 0; i < subjects.size(); i++) {
             try {
@@ -113,10 +116,5 @@ public final class Rounds implements AutoCloseable {
         if (Cleanup.interrupted()) {
             report.note("Interrupted: these are the measurements that had finished.");
         }
-    }
-
-    @Override
-    public void close() {
-        progress.close();
     }
 }

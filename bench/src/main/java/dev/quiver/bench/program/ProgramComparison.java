@@ -50,7 +50,7 @@ public final class ProgramComparison {
 
     private ProgramComparison() {}
 
-    public static Report run(List<String> launcher, List<String> command, Request request)
+    public static Report.Builder run(List<String> launcher, List<String> command, Request request, Rounds rounds)
             throws IOException, InterruptedException {
         List<Contender> contenders = request.contenders(
                 Contender.withFast(request.choose(Contender.names(), Contender.withTuned(QUICK_ALLOCATORS))));
@@ -59,21 +59,20 @@ public final class ProgramComparison {
                 Stream.concat(launcher.stream(), command.stream()).toList());
         Progress.say("Running the program once untimed, then " + runs + " times under each of " + contenders.size()
                 + " allocators.");
-        try (Rounds rounds = new Rounds().expect(1 + runs * contenders.size())) {
-            // Otherwise the first allocator alone would pay for reading the program's files from disk.
-            List<Outcome<Contender>> untimed = rounds.run(contenders.subList(0, 1), 1, contender -> "untimed", trial);
-            return report(
-                    command, launcher, runs, untimed, rounds.run(contenders, runs, Contender::name, trial), rounds);
-        }
+        rounds.expect(1 + runs * contenders.size());
+        // Otherwise the first allocator alone would pay for reading the program's files from disk.
+        List<Outcome<Contender>> untimed = rounds.run(contenders.subList(0, 1), 1, contender -> "untimed", trial);
+        return report(
+                command, launcher, runs, untimed, rounds.run(contenders, runs, Contender::name, trial), rounds.load());
     }
 
-    private static Report report(
+    private static Report.Builder report(
             List<String> command,
             List<String> launcher,
             int runs,
             List<Outcome<Contender>> untimed,
             List<Outcome<Contender>> outcomes,
-            Rounds rounds) {
+            Load load) {
         List<Row> rows = outcomes.stream()
                 .map(outcome ->
                         new Row().put(NAME, outcome.subject().name()).putAll(outcome.row(ProgramTrial::figures)))
@@ -97,7 +96,7 @@ public final class ProgramComparison {
             report.note("The program got your " + String.join(", ", Forks.strayVariables())
                     + " in every row, which may tune or switch its allocator.");
         }
-        rounds.describe(report);
+
         compareOutputs(report, untimed, outcomes);
         List<Row> telling = rows.stream()
                 .filter(row -> Boolean.TRUE.equals(row.get(ProgramTrial.USED)))
@@ -114,7 +113,7 @@ public final class ProgramComparison {
             advise(
                     report,
                     new Advice(telling, ProgramTrial.WALL, Figures.PEAK_RESIDENT),
-                    rounds.load(),
+                    load,
                     secrets.any()
                             ? List.of()
                             : Stream.concat(launcher.stream(), command.stream()).toList());
@@ -124,9 +123,9 @@ public final class ProgramComparison {
                     .flatMap(outcome -> outcome.facts(key).stream())
                     .distinct()
                     .collect(Collectors.joining(" and "));
-            report.replaceEnvironment(key, versions);
+            report.environment(key, versions);
         }
-        return report.replaceEnvironment("netty", "").build();
+        return report.environment("netty", "");
     }
 
     /** Only an output that is the same in every run of the first allocator can show a difference. */

@@ -74,7 +74,12 @@ public final class ReplayCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Request request = options.request();
+        Report report = options.measure(this::replay);
+        output.emit(report);
+        return Figures.exitCode(report.results());
+    }
+
+    private Report.Builder replay(Request request, Rounds rounds) throws IOException, InterruptedException {
         if (request.has(PATTERN) == (trace != null)) {
             throw new BadInputException("replay takes a TRACE or --pattern, and not both. The patterns are "
                     + String.join(", ", Patterns.names()) + ".");
@@ -107,13 +112,8 @@ public final class ReplayCommand implements Callable<Integer> {
                 rest,
                 blocks,
                 Files.createTempFile(Cleanup.folder(), "turn-", "").toFile());
-        Report report;
-        try (Rounds rounds = new Rounds()) {
-            report = new ReplayReport(plans, whole, Replay.measure(plans, contenders, forks, survey, rounds))
-                    .build(survey, rounds);
-        }
-        output.emit(report);
-        return Figures.exitCode(report.results());
+        return new ReplayReport(plans, whole, Replay.measure(plans, contenders, forks, survey, rounds))
+                .build(survey, rounds.load());
     }
 
     static final class Flags implements IModelTransformer {

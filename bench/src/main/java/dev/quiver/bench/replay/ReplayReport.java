@@ -5,7 +5,7 @@ import dev.quiver.bench.advice.SwitchLine;
 import dev.quiver.bench.job.batch.Figures;
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Forks;
-import dev.quiver.bench.measure.Rounds;
+import dev.quiver.bench.measure.Load;
 import dev.quiver.bench.report.Chart;
 import dev.quiver.bench.report.Column;
 import dev.quiver.bench.report.Report;
@@ -53,7 +53,7 @@ final class ReplayReport {
                                 : plans.size() == 1 ? "the pattern " + first.pattern() : plans.size() + " patterns"));
     }
 
-    Report build(ReplayFork.Survey survey, Rounds rounds) throws IOException {
+    Report.Builder build(ReplayFork.Survey survey, Load load) throws IOException {
         describeInput();
         List<Row> rows = replays.stream().map(Replay::row).toList();
         rows.forEach(report::row);
@@ -84,16 +84,16 @@ final class ReplayReport {
             describeTrace();
         }
         Forks.describe(report);
-        rounds.describe(report);
-        Advice.withheld(rounds.load()).ifPresent(report::conclude);
+        Advice.withheld(load).ifPresent(report::conclude);
         for (Plan plan : plans) {
             conclude(
                     plan,
+                    load,
                     rows.stream()
                             .filter(row -> row.text(Replay.PATTERN.key()).equals(plan.pattern()))
                             .toList());
         }
-        return report.build();
+        return report;
     }
 
     private Chart bars(String title, Column figure) {
@@ -156,13 +156,13 @@ final class ReplayReport {
     }
 
     /** A busy machine changes no size, so memory is judged there too. */
-    private void conclude(Plan plan, List<Row> rows) {
+    private void conclude(Plan plan, Load load, List<Row> rows) {
         String prefix = plans.size() == 1 ? "" : plan.pattern() + ": ";
         Advice advice = new Advice(rows, Replay.TIME, Figures.PEAK_RESIDENT);
         if (advice.isEmpty()) {
             return;
         }
-        if (!report.wasBusy() && rows.size() > 1) {
+        if (!load.isBusy() && rows.size() > 1) {
             advice.lines().stream()
                     .limit(plans.size() == 1 ? Long.MAX_VALUE : 1)
                     .forEach(line -> report.conclude(prefix + line));
@@ -172,7 +172,7 @@ final class ReplayReport {
             return;
         }
         Row choice = advice.choice();
-        boolean switches = !report.wasBusy() && !Advice.name(choice).equals(Allocators.NETTY);
+        boolean switches = !load.isBusy() && !Advice.name(choice).equals(Allocators.NETTY);
         Optional<Row> limited = rows.stream()
                 .filter(row -> row.get(ReplayFork.LIMIT) != null)
                 .min(Comparator.comparing((Row row) -> !(switches && row == choice))

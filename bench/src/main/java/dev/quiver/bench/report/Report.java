@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -109,14 +108,8 @@ public record Report(
             return this;
         }
 
-        /** A fact about the machine that only the run could tell. Of several parts of a run, the worst counts. */
-        public <T> Builder environment(String key, T value, Class<T> type, BinaryOperator<T> worst) {
-            conditions.merge(key, value, (old, fresh) -> worst.apply(type.cast(old), value));
-            return this;
-        }
-
-        /** For a fact of this build that is not true of what was measured. An empty value leaves it out. */
-        public Builder replaceEnvironment(String key, String value) {
+        /** A fact that only the run could tell, or that differs from this build's. An empty text leaves it out. */
+        public Builder environment(String key, Object value) {
             conditions.put(key, value);
             return this;
         }
@@ -128,10 +121,6 @@ public record Report(
         public Builder columns(List<Column> more) {
             columns.addAll(more);
             return this;
-        }
-
-        public boolean wasBusy() {
-            return Boolean.TRUE.equals(conditions.get(BUSY));
         }
 
         public Builder row(Row row) {

@@ -95,7 +95,7 @@ public final class StudyCommand implements Callable<Integer> {
 
         @Override
         public Integer call() throws IOException, InterruptedException {
-            Report report = study.report(options.request());
+            Report report = options.measure(study::report);
             output.emit(report);
             if (output.format() == Format.CSV) {
                 // CSV has room for the measurements alone.

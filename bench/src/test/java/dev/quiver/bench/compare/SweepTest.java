@@ -24,19 +24,20 @@ class SweepTest {
     @Test
     void recommendsTheBestSizeAndAnAllocatorForEachOtherSize() throws IOException {
         Report report = SweepReport.of(
-                Report.builder("sweep", ""),
-                new SweepPlan(Optional.empty(), Grid.UNIT, SIZES),
-                List.of(
-                        row(64, "Netty", 50, 20_000),
-                        row(64, "Arena", 51, 0),
-                        row(1024, "Netty", 70, 0),
-                        row(1024, "Arena", 90, 0),
-                        row(1024, "map", 200, 0),
-                        row(16_384, "Netty", 20, 262_144),
-                        row(16_384, "Arena", 60, 0),
-                        row(16_384, "map", 200, 16_384),
-                        row(65_536, "Netty", 10, 262_144)),
-                new Load(0, 0, 1));
+                        Report.builder("sweep", ""),
+                        new SweepPoints(Optional.empty(), Grid.UNIT, SIZES),
+                        List.of(
+                                row(64, "Netty", 50, 20_000),
+                                row(64, "Arena", 51, 0),
+                                row(1024, "Netty", 70, 0),
+                                row(1024, "Arena", 90, 0),
+                                row(1024, "map", 200, 0),
+                                row(16_384, "Netty", 20, 262_144),
+                                row(16_384, "Arena", 60, 0),
+                                row(16_384, "map", 200, 16_384),
+                                row(65_536, "Netty", 10, 262_144)),
+                        new Load(0, 0, 1))
+                .build();
 
         assertThat(report.conclusion())
                 .startsWith(
@@ -51,10 +52,11 @@ class SweepTest {
     @Test
     void aBusyMachineGetsNoAdvice() throws IOException {
         Report report = SweepReport.of(
-                Report.builder("sweep", ""),
-                new SweepPlan(Optional.empty(), Grid.UNIT, SIZES),
-                List.of(row(64, "Netty", 20, 0), row(64, "Arena", 90, 0)),
-                new Load(0.5, 0, 0.6));
+                        Report.builder("sweep", ""),
+                        new SweepPoints(Optional.empty(), Grid.UNIT, SIZES),
+                        List.of(row(64, "Netty", 20, 0), row(64, "Arena", 90, 0)),
+                        new Load(0.5, 0, 0.6))
+                .build();
 
         assertThat(report.conclusion())
                 .singleElement()
@@ -65,10 +67,10 @@ class SweepTest {
     @Test
     void sizesAboveAWholeFileAreMeasuredOnce() throws IOException {
         try (Dataset file = Dataset.generate(Workload.DEFAULT.with(Workload.ROWS, 500L))) {
-            SweepPlan plan = new SweepPlan(Optional.of(file), Grid.UNIT, SIZES);
+            SweepPoints points = new SweepPoints(Optional.of(file), Grid.UNIT, SIZES);
 
-            assertThat(plan.grid().points())
-                    .map(point -> plan.coordinates(point).get("rowsPerBatch"))
+            assertThat(points.grid().points())
+                    .map(point -> points.coordinates(point).get("rowsPerBatch"))
                     .containsExactly(63, 500);
         }
     }

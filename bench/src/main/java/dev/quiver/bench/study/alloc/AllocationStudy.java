@@ -10,6 +10,7 @@ import dev.quiver.bench.measure.Outcome;
 import dev.quiver.bench.measure.Point;
 import dev.quiver.bench.measure.Request;
 import dev.quiver.bench.measure.Results;
+import dev.quiver.bench.measure.Rounds;
 import dev.quiver.bench.measure.WallRate;
 import dev.quiver.bench.replay.pattern.Patterns;
 import dev.quiver.bench.report.Chart;
@@ -68,15 +69,15 @@ public final class AllocationStudy extends Study {
     }
 
     @Override
-    protected void run(Request request, Report.Builder report) throws IOException, InterruptedException {
+    protected void run(Request request, Rounds rounds, Report.Builder report) throws IOException, InterruptedException {
         List<Part> parts = request.list(PART, impliedParts(request));
         List<String> allocators = request.allocators(List.of(Contender.ARENA), List.of());
         // Every flag is read before anything is measured, so that a bad one costs no time.
         List<String> patterns = Patterns.expand(request.list(BesideUnsafe.PATTERN, BesideUnsafe.USUAL_PATTERNS));
         List<Stall> stalls = request.list(BesideUnsafe.STALL, List.of(Stall.values()));
-        BesideUnsafe beside = new BesideUnsafe(request, report, allocators);
+        BesideUnsafe beside = new BesideUnsafe(request, rounds, report, allocators);
         if (parts.contains(Part.COST)) {
-            cost(request, report, allocators);
+            cost(request, rounds, report, allocators);
         }
         if (parts.contains(Part.MEMORY) && !Cleanup.interrupted()) {
             beside.memory(patterns);
@@ -97,7 +98,7 @@ public final class AllocationStudy extends Study {
         return flagged.isEmpty() ? List.of(Part.values()) : flagged;
     }
 
-    private static void cost(Request request, Report.Builder report, List<String> allocators)
+    private static void cost(Request request, Rounds rounds, Report.Builder report, List<String> allocators)
             throws IOException, InterruptedException {
         int cores = Runtime.getRuntime().availableProcessors();
         Grid loops = Grid.UNIT
@@ -113,7 +114,7 @@ public final class AllocationStudy extends Study {
                 .without(point -> point.is(LIVE, 0));
         Results results = loops.and(crowds)
                 .by(Contender.KNOB, allocators)
-                .measure(report, request.effort(FULL, QUICK), AllocationStudy::trial, AllocationStudy::figures);
+                .measure(rounds, report, request.effort(FULL, QUICK), AllocationStudy::trial, AllocationStudy::figures);
         results.points().forEach(point -> results.at(point).put(Grid.CASE, name(point)));
         report.columns(
                         Column.key(Grid.CASE, "Case"),

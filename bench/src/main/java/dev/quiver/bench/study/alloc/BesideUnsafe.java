@@ -49,11 +49,13 @@ final class BesideUnsafe {
 
     private static final Column RATIO = Column.lower("vsUnsafe", "vs Unsafe", Unit.RATIO);
 
+    private final Rounds rounds;
     private final Report.Builder report;
     private final List<String> allocators;
     private final Effort effort;
 
-    BesideUnsafe(Request request, Report.Builder report, List<String> allocators) {
+    BesideUnsafe(Request request, Rounds rounds, Report.Builder report, List<String> allocators) {
+        this.rounds = rounds;
         this.report = report;
         this.allocators = Stream.concat(Stream.of(Allocators.UNSAFE), allocators.stream())
                 .distinct()
@@ -102,7 +104,7 @@ final class BesideUnsafe {
         Grid grid = cases.by(Contender.KNOB, allocators);
         List<Column> figures =
                 Stream.concat(Stream.of(compared), Stream.of(details)).toList();
-        Map<Point, Outcome<Point>> outcomes = grid.run(report, effort, trial);
+        Map<Point, Outcome<Point>> outcomes = grid.run(rounds, effort, trial);
         List<Row> rows = new ArrayList<>();
         outcomes.forEach((point, outcome) -> {
             Outcome<Point> unsafe = requireNonNull(outcomes.get(point.with(Contender.KNOB, Allocators.UNSAFE)));

@@ -8,6 +8,7 @@ import dev.quiver.bench.measure.Knob;
 import dev.quiver.bench.measure.Point;
 import dev.quiver.bench.measure.Request;
 import dev.quiver.bench.measure.Results;
+import dev.quiver.bench.measure.Rounds;
 import dev.quiver.bench.measure.WallRate;
 import dev.quiver.bench.report.Chart;
 import dev.quiver.bench.report.Column;
@@ -66,7 +67,7 @@ public final class PoolStudy extends Study {
     }
 
     @Override
-    protected void run(Request request, Report.Builder report) throws IOException, InterruptedException {
+    protected void run(Request request, Rounds rounds, Report.Builder report) throws IOException, InterruptedException {
         List<Integer> threads = request.list(THREADS, List.of(1, 10));
         Grid grid = Grid.UNIT
                 .by(TOUCH, request, request.choose(List.of(Touch.values()), List.of(Touch.UNTOUCHED)))
@@ -76,6 +77,7 @@ public final class PoolStudy extends Study {
                 .without(point ->
                         !request.has(TOUCH) && point.is(TOUCH, Touch.TOUCHED) && !point.is(THREADS, threads.get(0)));
         Results results = grid.measure(
+                rounds,
                 report,
                 request.effort(FULL, QUICK).describe(report),
                 point -> JmhTrial.of(PoolBenchmark.class, "acquireRelease", point)
@@ -94,6 +96,7 @@ public final class PoolStudy extends Study {
                                 + " the untouched rows. Netty's pool has a cache for every thread and no leak detection.");
         Finding.conclude(
                 report,
+                rounds.load(),
                 PUBLISHED.stream().map(published -> finding(published, results)).toList());
     }
 

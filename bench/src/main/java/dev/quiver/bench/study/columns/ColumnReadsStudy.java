@@ -8,6 +8,7 @@ import dev.quiver.bench.measure.Outcome;
 import dev.quiver.bench.measure.Point;
 import dev.quiver.bench.measure.Request;
 import dev.quiver.bench.measure.Results;
+import dev.quiver.bench.measure.Rounds;
 import dev.quiver.bench.measure.Sample;
 import dev.quiver.bench.report.Chart;
 import dev.quiver.bench.report.Column;
@@ -48,7 +49,7 @@ public final class ColumnReadsStudy extends Study {
     }
 
     @Override
-    protected void run(Request request, Report.Builder report) throws IOException, InterruptedException {
+    protected void run(Request request, Rounds rounds, Report.Builder report) throws IOException, InterruptedException {
         List<String> allocators = request.allocators(List.of(Allocators.UNSAFE), List.of());
         Results results = Grid.UNIT
                 .by(Contender.KNOB, allocators)
@@ -56,6 +57,7 @@ public final class ColumnReadsStudy extends Study {
                 .by(STEP, List.of(Step.values()))
                 .without(point -> request.quick() && point.is(NULLS, 1) && !QUICK_WITH_NULL.contains(point.get(STEP)))
                 .measure(
+                        rounds,
                         report,
                         request.effort(FULL, QUICK),
                         point -> point.get(STEP).trial(point),
@@ -88,6 +90,7 @@ public final class ColumnReadsStudy extends Study {
         Function<Step, Row> rows = step -> results.at(plain.with(STEP, step));
         Finding.conclude(
                 report,
+                rounds.load(),
                 List.of(
                         finding("Unsafe beats ByteBuffer", rows, Step.BYTE_BUFFER, Step.MEGAMORPHIC),
                         finding("A monomorphic call beats a megamorphic one", rows, Step.MEGAMORPHIC, Step.MONOMORPHIC),

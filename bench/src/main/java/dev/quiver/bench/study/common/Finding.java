@@ -2,6 +2,7 @@ package dev.quiver.bench.study.common;
 
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Grid;
+import dev.quiver.bench.measure.Load;
 import dev.quiver.bench.measure.Ranking;
 import dev.quiver.bench.measure.Results;
 import dev.quiver.bench.report.Column;
@@ -70,11 +71,11 @@ public record Finding(String claim, String published, String measured, Verdict v
     }
 
     /** Ends the report of a study that has timed something, which on a busy machine proves nothing. */
-    public static void conclude(Report.Builder report, List<Finding> findings) {
+    public static void conclude(Report.Builder report, Load load, List<Finding> findings) {
         concludeCounts(
                 report,
                 findings.stream()
-                        .map(finding -> report.wasBusy() && finding.verdict != Verdict.NOT_MEASURED
+                        .map(finding -> load.isBusy() && finding.verdict != Verdict.NOT_MEASURED
                                 ? new Finding(finding.claim, finding.published, finding.measured, Verdict.BUSY)
                                 : finding)
                         .toList());

@@ -1,7 +1,9 @@
 package dev.quiver.bench.study.common;
 
+import dev.quiver.bench.measure.Forks;
 import dev.quiver.bench.measure.Knob;
 import dev.quiver.bench.measure.Request;
+import dev.quiver.bench.measure.Rounds;
 import dev.quiver.bench.report.BadInputException;
 import dev.quiver.bench.report.Report;
 import dev.quiver.bench.report.Unit;
@@ -30,18 +32,20 @@ public abstract class Study {
     }
 
     /** Measures, adds the columns, rows and charts to the report, and {@link Finding#conclude concludes}. */
-    protected abstract void run(Request request, Report.Builder report) throws IOException, InterruptedException;
+    protected abstract void run(Request request, Rounds rounds, Report.Builder report)
+            throws IOException, InterruptedException;
 
     /** Where the figures that it repeats were published. */
     protected abstract List<String> sources();
 
-    public final Report report(Request request) throws IOException, InterruptedException {
+    public final Report.Builder report(Request request, Rounds rounds) throws IOException, InterruptedException {
         Report.Builder report = Report.builder("study", name + ": " + question).input("study", name);
         if (!sources().isEmpty()) {
             report.input("published", String.join(" and ", sources()));
         }
-        run(request, report);
-        return report.build();
+        run(request, rounds, report);
+        Forks.describe(report);
+        return report;
     }
 
     /** Refuses a study that would fill the memory or the disk. */

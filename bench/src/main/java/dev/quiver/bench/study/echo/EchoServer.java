@@ -1,53 +1,28 @@
 package dev.quiver.bench.study.echo;
 
 import dev.quiver.bench.report.Text;
-import io.netty.bootstrap.ServerBootstrap;
+import dev.quiver.bench.study.common.LoopbackServer;
 import io.netty.buffer.ByteBufAllocator;
-import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.ChannelInitializer;
-import io.netty.channel.ChannelOption;
-import io.netty.channel.EventLoopGroup;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.nio.NioIoHandler;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
-import io.netty.util.concurrent.DefaultThreadFactory;
-import java.net.InetAddress;
 import java.net.SocketAddress;
-import java.util.concurrent.TimeUnit;
 
-/** Gathers each message, which has its length before it, and sends it back whole. It listens on a free loopback port. */
+/** Gathers each message, which has its length before it, and sends it back whole.  */
 final class EchoServer implements AutoCloseable {
-    private final EventLoopGroup loops;
-    private final SocketAddress address;
+    private final LoopbackServer server;
     private volatile String failure = "it closed the connection";
 
     EchoServer(ByteBufAllocator allocator, int threads) {
-        loops = new MultiThreadIoEventLoopGroup(
-                threads, new DefaultThreadFactory("echo", /* daemon= */ true), NioIoHandler.newFactory());
-        address = new ServerBootstrap()
-                .group(loops)
-                .channel(NioServerSocketChannel.class)
-                .childOption(ChannelOption.ALLOCATOR, allocator)
-                .childHandler(new ChannelInitializer<>() {
-                    @Override
-                    protected void initChannel(Channel channel) {
-                        channel.pipeline()
-                                .addLast(
-                                        new LengthFieldBasedFrameDecoder(Integer.MAX_VALUE, 0, Integer.BYTES),
-                                        new Echo());
-                    }
-                })
-                .bind(InetAddress.getLoopbackAddress(), 0)
-                .syncUninterruptibly()
-                .channel()
-                .localAddress();
+        server = new LoopbackServer(
+                allocator,
+                threads,
+                pipeline -> pipeline.addLast(
+                        new LengthFieldBasedFrameDecoder(Integer.MAX_VALUE, 0, Integer.BYTES), new Echo()));
     }
 
     SocketAddress address() {
-        return address;
+        return server.address();
     }
 
     /** Why it ended a connection, such as a pool at its limit. */
@@ -57,7 +32,7 @@ final class EchoServer implements AutoCloseable {
 
     @Override
     public void close() {
-        loops.shutdownGracefully(0, 0, TimeUnit.SECONDS).syncUninterruptibly();
+        server.close();
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The client notices a connection that has failed.

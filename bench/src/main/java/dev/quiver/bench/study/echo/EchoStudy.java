@@ -10,6 +10,7 @@ import dev.quiver.bench.measure.Outcome;
 import dev.quiver.bench.measure.Point;
 import dev.quiver.bench.measure.Request;
 import dev.quiver.bench.measure.Results;
+import dev.quiver.bench.measure.Rounds;
 import dev.quiver.bench.measure.WallRate;
 import dev.quiver.bench.profiler.MemoryProfiler;
 import dev.quiver.bench.report.BadInputException;
@@ -60,7 +61,7 @@ public final class EchoStudy extends Study {
     }
 
     @Override
-    protected void run(Request request, Report.Builder report) throws IOException, InterruptedException {
+    protected void run(Request request, Rounds rounds, Report.Builder report) throws IOException, InterruptedException {
         List<String> allocators = request.allocators(
                 Stream.concat(NETTYS.stream(), Stream.of(Contender.ARENA)).toList(), NETTYS);
         for (String name : allocators) {
@@ -90,6 +91,7 @@ public final class EchoStudy extends Study {
                     "--sizes or --threads");
         }
         Results results = grid.measure(
+                rounds,
                 report,
                 request.effort(FULL, QUICK).describe(report),
                 point -> JmhTrial.of(EchoBenchmark.class, "echo", point)

@@ -10,6 +10,7 @@ import dev.quiver.bench.measure.Outcome;
 import dev.quiver.bench.measure.Point;
 import dev.quiver.bench.measure.Request;
 import dev.quiver.bench.measure.Results;
+import dev.quiver.bench.measure.Rounds;
 import dev.quiver.bench.report.Chart;
 import dev.quiver.bench.report.Column;
 import dev.quiver.bench.report.Report;
@@ -72,7 +73,7 @@ public final class FootprintStudy extends Study {
     }
 
     @Override
-    protected void run(Request request, Report.Builder report) throws IOException, InterruptedException {
+    protected void run(Request request, Rounds rounds, Report.Builder report) throws IOException, InterruptedException {
         int columns = request.one(COLUMNS).orElse(4);
         int count = request.one(COUNT).orElse(4096);
         int rows = request.one(ROWS).orElse(1500);
@@ -100,6 +101,7 @@ public final class FootprintStudy extends Study {
                                         List.of(Allocators.NETTY, Contender.ARENA)),
                                 List.of()));
         Results results = grid.measure(
+                rounds,
                 report,
                 request.effort(ONCE, ONCE),
                 point -> JmhTrial.of(FootprintBenchmark.class, "weigh", point.with(sizes))

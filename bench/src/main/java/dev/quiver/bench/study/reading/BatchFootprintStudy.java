@@ -13,6 +13,7 @@ import dev.quiver.bench.measure.Point;
 import dev.quiver.bench.measure.Ranking;
 import dev.quiver.bench.measure.Request;
 import dev.quiver.bench.measure.Results;
+import dev.quiver.bench.measure.Rounds;
 import dev.quiver.bench.report.Chart;
 import dev.quiver.bench.report.Report;
 import dev.quiver.bench.report.Row;
@@ -44,7 +45,7 @@ public final class BatchFootprintStudy extends ReadingStudy {
     }
 
     @Override
-    protected void run(Request request, Report.Builder report) throws IOException, InterruptedException {
+    protected void run(Request request, Rounds rounds, Report.Builder report) throws IOException, InterruptedException {
         Grid grid = read(
                 request,
                 ValueType.BINARY,
@@ -58,12 +59,13 @@ public final class BatchFootprintStudy extends ReadingStudy {
             grid = grid.and(read(request, ValueType.BINARY, List.of(LARGE_ROWS, SMALL_ROWS), threads, Allocators.NETTY))
                     .and(read(request, ValueType.INT, List.of(25_000, BEST_INT_ROWS, 2_500_000), 1, Allocators.NETTY));
         }
-        Results results = measure(grid, report, request.effort(FULL, QUICK), trial -> trial);
+        Results results = measure(grid, rounds, report, request.effort(FULL, QUICK), trial -> trial);
         report.columns(BATCH, Figures.GBPS, Figures.FAULTS, Figures.KERNEL_SHARE, Figures.PEAK_RESIDENT);
         Figures.draw(
                 report, (title, figure) -> Chart.bars(title, Grid.CASE, figure).by(Contender.KNOB.key()));
         Finding.conclude(
                 report,
+                rounds.load(),
                 List.of(
                         smallerBatches(results, count -> count == 1, "1 thread", "2.0x (13 to 26 Gbps)", 26 / 13.0),
                         smallerBatches(results, count -> count > 1, "many threads", "2.8x to 3.3x on 16", 130 / 47.0)

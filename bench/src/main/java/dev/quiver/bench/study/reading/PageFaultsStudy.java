@@ -11,6 +11,7 @@ import dev.quiver.bench.measure.Knob;
 import dev.quiver.bench.measure.Point;
 import dev.quiver.bench.measure.Request;
 import dev.quiver.bench.measure.Results;
+import dev.quiver.bench.measure.Rounds;
 import dev.quiver.bench.report.Chart;
 import dev.quiver.bench.report.Estimate;
 import dev.quiver.bench.report.Report;
@@ -78,7 +79,7 @@ public final class PageFaultsStudy extends ReadingStudy {
     }
 
     @Override
-    protected void run(Request request, Report.Builder report) throws IOException, InterruptedException {
+    protected void run(Request request, Rounds rounds, Report.Builder report) throws IOException, InterruptedException {
         int cores = Runtime.getRuntime().availableProcessors();
         List<Integer> threads =
                 cores > PEAK_THREADS ? List.of(PEAK_THREADS, Math.min(cores, 2 * PEAK_THREADS)) : List.of(cores);
@@ -90,7 +91,11 @@ public final class PageFaultsStudy extends ReadingStudy {
         Duration pause = request.one(PAUSE).orElse(Duration.ofMillis(600));
         String traceFlag = "-Dquiver.trace.dir=" + Cleanup.folder();
         Results results = measure(
-                grid, report, request.effort(FULL, QUICK), trial -> withPause(trial.jvmFlags(traceFlag), pause));
+                grid,
+                rounds,
+                report,
+                request.effort(FULL, QUICK),
+                trial -> withPause(trial.jvmFlags(traceFlag), pause));
         report.input("pauseMillis", pause.toMillis())
                 .columns(Figures.GBPS, Figures.FAULTS, Figures.KERNEL_SHARE, Figures.COLD_GBPS, Figures.COLD_FAULTS)
                 .columns(Figures.IDLE_GBPS, Figures.IDLE_FAULTS, Figures.PEAK_RESIDENT);
@@ -99,7 +104,7 @@ public final class PageFaultsStudy extends ReadingStudy {
                 (title, figure) ->
                         Chart.bars(title, Contender.KNOB.key(), figure).by(Grid.CASE));
         Row netty = ofNetty(results).findFirst().map(results::at).orElseGet(Row::new);
-        Finding.conclude(report, List.of(faults(netty), kernelShare(netty), scaling(results)));
+        Finding.conclude(report, rounds.load(), List.of(faults(netty), kernelShare(netty), scaling(results)));
     }
 
     /** As published, or with smaller batches where the memory would not hold one for each thread. */

@@ -1,6 +1,7 @@
 package dev.quiver.bench.study.reading;
 
 import dev.quiver.bench.compare.Comparison;
+import dev.quiver.bench.compare.Plan;
 import dev.quiver.bench.compare.Workloads;
 import dev.quiver.bench.job.batch.Figures;
 import dev.quiver.bench.job.data.Workload;
@@ -12,6 +13,7 @@ import dev.quiver.bench.measure.Knob;
 import dev.quiver.bench.measure.Point;
 import dev.quiver.bench.measure.Request;
 import dev.quiver.bench.measure.Results;
+import dev.quiver.bench.measure.Rounds;
 import dev.quiver.bench.report.Column;
 import dev.quiver.bench.report.Report;
 import dev.quiver.bench.report.Unit;
@@ -19,7 +21,7 @@ import dev.quiver.bench.study.common.Study;
 import dev.quiver.internal.settings.Allocators;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -50,11 +52,13 @@ abstract class ReadingStudy extends Study {
     }
 
     /** Runs it all interleaved. What varies becomes a key column, and what does not is part of the input. */
-    static Results measure(Grid grid, Report.Builder report, Effort effort, UnaryOperator<JmhTrial> adjust)
+    static Results measure(
+            Grid grid, Rounds rounds, Report.Builder report, Effort effort, UnaryOperator<JmhTrial> adjust)
             throws IOException, InterruptedException {
-        try (Comparison comparison = new Comparison(null, new Request(Map.of(), false))) {
-            Results results = comparison.together(grid, effort.describe(report), adjust);
-            comparison.describe(report, grid);
+        try (Comparison comparison = new Comparison(Optional.empty(), rounds)) {
+            Plan plan = Plan.together(grid, effort, adjust);
+            Results results = comparison.run(plan);
+            comparison.describe(report, plan);
             results.points()
                     .forEach(point -> report.row(point.row(grid.varied())
                             .put(BATCH.key(), new Workload(point).shape().batchBytes())

@@ -9,6 +9,7 @@ import dev.quiver.bench.measure.Knob;
 import dev.quiver.bench.measure.Point;
 import dev.quiver.bench.measure.Request;
 import dev.quiver.bench.measure.Results;
+import dev.quiver.bench.measure.Rounds;
 import dev.quiver.bench.measure.WallRate;
 import dev.quiver.bench.report.Chart;
 import dev.quiver.bench.report.Column;
@@ -77,7 +78,7 @@ public final class RocksStudy extends Study {
     }
 
     @Override
-    protected void run(Request request, Report.Builder report) throws IOException, InterruptedException {
+    protected void run(Request request, Rounds rounds, Report.Builder report) throws IOException, InterruptedException {
         List<Long> sizes = request.list(VALUE, List.of(4L << 10, 64L << 10));
         Grid grid = Grid.UNIT
                 .by(OPERATION, request, request.choose(List.of(Operation.values()), List.of(Operation.GET)))
@@ -104,6 +105,7 @@ public final class RocksStudy extends Study {
                     "--buffers, --threads or --value-sizes");
         }
         Results results = grid.measure(
+                rounds,
                 report,
                 request.effort(FULL, QUICK).describe(report),
                 point -> JmhTrial.of(RocksBenchmark.class, Knob.text(point.get(OPERATION)), point),
@@ -121,6 +123,8 @@ public final class RocksStudy extends Study {
         Grid gets = grid.without(
                 point -> point.is(OPERATION, Operation.PUT) || point.is(Contender.KNOB, BufferSource.FRESH));
         Finding.conclude(
-                report, Finding.against(Client.FRESH_ARRAY, gets, results, "1.08x to 1.15x", PUBLISHED_RATIO, RATE));
+                report,
+                rounds.load(),
+                Finding.against(Client.FRESH_ARRAY, gets, results, "1.08x to 1.15x", PUBLISHED_RATIO, RATE));
     }
 }

@@ -3,6 +3,7 @@ package dev.quiver.bench.study.tls;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.quiver.bench.measure.Cleanup;
+import dev.quiver.bench.study.common.LoopbackServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,7 +30,7 @@ final class Certificate {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "keytool").toString()));
         command.addAll(List.of("-J-XX:-UsePerfData", "-J-XX:TieredStopAtLevel=1", "-genkeypair", "-keyalg", "EC"));
-        command.addAll(List.of("-dname", "CN=localhost", "-ext", "san=ip:" + TlsServer.HOST, "-validity", "1"));
+        command.addAll(List.of("-dname", "CN=localhost", "-ext", "san=ip:" + LoopbackServer.HOST, "-validity", "1"));
         command.addAll(List.of("-keystore", file.toString(), "-storepass", password));
         Process keytool = new ProcessBuilder(command).redirectErrorStream(true).start();
         try {

@@ -2,17 +2,10 @@ package dev.quiver.bench.study.tls;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.netty.bootstrap.ServerBootstrap;
+import dev.quiver.bench.study.common.LoopbackServer;
 import io.netty.buffer.ByteBufAllocator;
-import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInitializer;
-import io.netty.channel.ChannelOption;
-import io.netty.channel.EventLoopGroup;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.SimpleChannelInboundHandler;
-import io.netty.channel.nio.NioIoHandler;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
 import io.netty.handler.codec.http.FullHttpResponse;
@@ -25,24 +18,19 @@ import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslProvider;
-import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.security.GeneralSecurityException;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** An HTTPS server on a free loopback port that gives every request the same short answer. */
 final class TlsServer implements AutoCloseable {
-    static final String HOST = "127.0.0.1";
 
     private static final byte[] BODY = "Hello from Quiver\n".getBytes(US_ASCII);
 
     private final LongAdder answered = new LongAdder();
     private final LongAdder clients = new LongAdder();
-    private final EventLoopGroup loops;
-    private final int port;
+    private final LoopbackServer server;
     private volatile String protocol = "";
     private volatile @Nullable Throwable failure;
 
@@ -51,26 +39,14 @@ final class TlsServer implements AutoCloseable {
         SslContext tls = SslContextBuilder.forServer(certificate.keyManagers())
                 .sslProvider(SslProvider.JDK)
                 .build();
-        loops = new MultiThreadIoEventLoopGroup(
-                threads, new DefaultThreadFactory("https", /* daemon= */ true), NioIoHandler.newFactory());
-        Channel listener = new ServerBootstrap()
-                .group(loops)
-                .channel(NioServerSocketChannel.class)
-                .childOption(ChannelOption.ALLOCATOR, allocator)
-                .childHandler(new ChannelInitializer<>() {
-                    @Override
-                    protected void initChannel(Channel channel) {
-                        channel.pipeline().addLast(tls.newHandler(allocator), new HttpServerCodec(), new Answerer());
-                    }
-                })
-                .bind(HOST, 0)
-                .syncUninterruptibly()
-                .channel();
-        port = ((InetSocketAddress) listener.localAddress()).getPort();
+        server = new LoopbackServer(
+                allocator,
+                threads,
+                pipeline -> pipeline.addLast(tls.newHandler(allocator), new HttpServerCodec(), new Answerer()));
     }
 
     String url() {
-        return "https://" + HOST + ":" + port + "/";
+        return "https://" + LoopbackServer.HOST + ":" + server.address().getPort() + "/";
     }
 
     /** Answers that have been written to a socket. */
@@ -97,7 +73,7 @@ final class TlsServer implements AutoCloseable {
 
     @Override
     public void close() {
-        loops.shutdownGracefully(0, 0, TimeUnit.SECONDS).syncUninterruptibly();
+        server.close();
     }
 
     private final class Answerer extends SimpleChannelInboundHandler<LastHttpContent> {

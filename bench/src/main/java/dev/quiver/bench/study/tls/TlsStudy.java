@@ -10,6 +10,7 @@ import dev.quiver.bench.measure.Outcome;
 import dev.quiver.bench.measure.Point;
 import dev.quiver.bench.measure.Request;
 import dev.quiver.bench.measure.Results;
+import dev.quiver.bench.measure.Rounds;
 import dev.quiver.bench.measure.Sample;
 import dev.quiver.bench.profiler.MemoryProfiler;
 import dev.quiver.bench.report.Chart;
@@ -63,13 +64,14 @@ public final class TlsStudy extends Study {
     }
 
     @Override
-    protected void run(Request request, Report.Builder report) throws IOException, InterruptedException {
+    protected void run(Request request, Rounds rounds, Report.Builder report) throws IOException, InterruptedException {
         Grid grid = Grid.UNIT
                 .by(THREADS, request, List.of(Math.max(1, Runtime.getRuntime().availableProcessors() / 2)))
                 .by(CONNECTIONS, request, List.of(32))
                 .by(Contender.KNOB, BufferSource.chosen(request, List.of(BufferSource.FRESH, BufferSource.POOL)));
         Wrk.requireInstalled();
         Results results = grid.measure(
+                rounds,
                 report,
                 request.effort(FULL, QUICK).describe(report),
                 point -> JmhTrial.of(TlsBenchmark.class, "requests", point),
@@ -86,6 +88,7 @@ public final class TlsStudy extends Study {
                         "Netty with the JDK's TLS engine, on loopback. wrk runs on the same cores and keeps its connections open.");
         Finding.conclude(
                 report,
+                rounds.load(),
                 Finding.against(
                         BufferSource.FRESH, grid, results, "4.3x (97,000 to 418,000/s)", PUBLISHED_RATIO, RATE));
     }

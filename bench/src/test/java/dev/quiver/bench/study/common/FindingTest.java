@@ -2,6 +2,7 @@ package dev.quiver.bench.study.common;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.quiver.bench.measure.Load;
 import dev.quiver.bench.report.Column;
 import dev.quiver.bench.report.Estimate;
 import dev.quiver.bench.report.Report;
@@ -41,9 +42,8 @@ class FindingTest {
 
     @Test
     void aBusyMachineGetsNoVerdict() {
-        Report.Builder report =
-                Report.builder("study", "").environment(Report.BUSY, true, Boolean.class, Boolean::logicalOr);
-        Finding.conclude(report, List.of(fourTimes(RATE, row(100, 3), row(10, 0.4))));
+        Report.Builder report = Report.builder("study", "");
+        Finding.conclude(report, new Load(0.5, 0, 0.6), List.of(fourTimes(RATE, row(100, 3), row(10, 0.4))));
         assertThat(Finding.lines(report.build()))
                 .singleElement()
                 .asString()

@@ -24,7 +24,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** The points of a sweep: each job and workload at each batch size that the data and the memory allow. */
-final class SweepPlan {
+final class SweepPoints {
     static final Column BATCH = Column.key("batchBytes", "Batch", Unit.BYTES);
     static final Column ROWS_PER_BATCH = Column.of("rowsPerBatch", "Rows/batch", Unit.COUNT);
 
@@ -33,7 +33,7 @@ final class SweepPlan {
     private final List<Knob<?>> varied;
     private final Grid grid;
 
-    SweepPlan(Optional<Dataset> original, Grid settings, List<Long> usualSizes) throws IOException {
+    SweepPoints(Optional<Dataset> original, Grid settings, List<Long> usualSizes) throws IOException {
         this.original = original;
         if (original.filter(Dataset::isEmpty).isPresent()) {
             throw new BadInputException(
