@@ -23,7 +23,7 @@ class NettyPoolTest {
     private static final int MIB = 1 << 20;
 
     static List<PoolProvider> both() {
-        return List.of(new NettyPooledProvider(), new NettyAdaptiveProvider());
+        return List.of(new NettyProvider.Pooled(), new NettyProvider.Adaptive());
     }
 
     @ParameterizedTest
@@ -65,7 +65,7 @@ class NettyPoolTest {
     void aChunkInAnotherThreadsCacheStaysAndOneInTheClosersGoes() throws Exception {
         ExecutorService eventLoop = Executors.newSingleThreadExecutor(FastThreadLocalThread::new);
         try {
-            Pool pool = new NettyPooledProvider().create(Settings.DEFAULTS);
+            Pool pool = new NettyProvider.Pooled().create(Settings.DEFAULTS);
             eventLoop.submit(() -> pool.allocate(1024).release()).get();
             pool.close();
             assertThat(pool.statistics().heldBytes()).isPositive();
@@ -79,7 +79,7 @@ class NettyPoolTest {
 
     @Test
     void eachNewChunkCountsAsAGrowthAndMakesThePeak() {
-        try (Pool pool = new NettyPooledProvider().create(Settings.DEFAULTS.with("chunk", "4m"))) {
+        try (Pool pool = new NettyProvider.Pooled().create(Settings.DEFAULTS.with("chunk", "4m"))) {
             List<Block> blocks = new ArrayList<>();
             for (int i = 0; i < 12; i++) {
                 blocks.add(pool.allocate(MIB));
