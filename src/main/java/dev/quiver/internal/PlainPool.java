@@ -26,12 +26,12 @@ public final class PlainPool extends ForwardingPool {
     private final DirectViews views = new DirectViews();
     private volatile boolean closed;
 
-    private PlainPool(Pool outermost, ListedPool listed, Settings settings, boolean isOwn) {
+    private PlainPool(Pool outermost, ListedPool listed, Settings settings) {
         super(outermost);
         this.listed = listed;
         name = requireNonNull(settings.allocator());
         traced = !settings.trace().modes().isEmpty();
-        keepsAddresses = isOwn && settings.reserveBytes() == 0;
+        keepsAddresses = listed.isBuiltIn() && settings.reserveBytes() == 0;
         // A tracer that records refuses growth itself, and notes that it was asked for.
         grows = settings.with("trace", "none").growsInPlace();
     }
@@ -59,14 +59,13 @@ public final class PlainPool extends ForwardingPool {
         settings.reportUnused(name);
         Tracer.Provider tracing = PoolOpener.tracing(settings);
         ListedPool listed =
-                PoolOpener.open(provider, settings, /* metered= */ false).keep();
+                PoolOpener.open(provider, settings, /* standsIn= */ false).keep();
         try {
             Pool filled = FillingPool.around(listed, settings.fill());
             Pool pool = tracing == null
                     ? filled
                     : tracing.around(filled, settings.trace(), name, settings.limitBytes(), listed::refusals);
-            return new PlainPool(
-                    pool, listed, settings, provider.getClass().getName().startsWith("dev.quiver.pools."));
+            return new PlainPool(pool, listed, settings);
         } catch (RuntimeException | Error e) {
             listed.close();
             throw e;

@@ -17,10 +17,13 @@ import org.jspecify.annotations.Nullable;
 final class PoolOpener {
     private PoolOpener() {}
 
-    /** @param metered whether a user's own pool is to be counted in the gauges though it shares no limit */
-    static ListedPool open(PoolProvider provider, Settings settings, boolean metered) {
+    /** A user's own pool is counted only where something reads the count, as it costs each allocation some time. */
+    static ListedPool open(PoolProvider provider, Settings settings, boolean standsIn) {
         Pool pool = provider.create(settings);
-        if (!(pool instanceof Metered) && (metered || settings.limitIsShared())) {
+        if (!(pool instanceof Metered)
+                && (standsIn
+                        || settings.limitIsShared()
+                        || !settings.trace().modes().isEmpty())) {
             pool = new MeteredPool(provider.name(), pool, Cap.of(settings));
         }
         return ListedPool.of(pool, settings);

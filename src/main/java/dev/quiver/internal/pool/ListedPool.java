@@ -91,6 +91,11 @@ public final class ListedPool extends ForwardingPool implements Supplier<long[]>
         return refusals.sum();
     }
 
+    /** False for a user's own pool. */
+    public boolean isBuiltIn() {
+        return pool instanceof Metered && !(pool instanceof MeteredPool);
+    }
+
     /** The figures of the memory that the JVM does not count itself. */
     @Override
     public long[] get() {

@@ -7,6 +7,8 @@ import dev.quiver.spi.Block;
 import dev.quiver.spi.Hint;
 import dev.quiver.spi.Pool;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAccumulator;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** Puts the live bytes of a user's own pool under the cap that the process shares, and into its gauges. */
@@ -15,6 +17,8 @@ public final class MeteredPool extends ForwardingPool implements Metered {
 
     private final Cap cap;
     private final AtomicLong liveBlocks = new AtomicLong();
+    private final LongAdder allocations = new LongAdder();
+    private final LongAccumulator peakBytes = new LongAccumulator(Math::max, 0);
 
     public MeteredPool(String name, Pool pool, Cap cap) {
         super(pool);
@@ -37,6 +41,8 @@ public final class MeteredPool extends ForwardingPool implements Metered {
             throw e;
         }
         liveBlocks.incrementAndGet();
+        allocations.increment();
+        peakBytes.accumulate(cap.ownBytes());
         return counted;
     }
 
@@ -45,7 +51,10 @@ public final class MeteredPool extends ForwardingPool implements Metered {
     public PoolStatistics quickStatistics() {
         PoolStatistics own = pool.quickStatistics();
         long liveBytes = cap.ownBytes();
-        return own.equals(PoolStatistics.NONE) ? new PoolStatistics(liveBytes, liveBytes, liveBytes, 0, 0, 0, 0) : own;
+        return own.equals(PoolStatistics.NONE)
+                ? new PoolStatistics(
+                        liveBytes, liveBytes, Math.max(liveBytes, peakBytes.get()), 0, allocations.sum(), 0, 0)
+                : own;
     }
 
     @Override
@@ -78,6 +87,7 @@ public final class MeteredPool extends ForwardingPool implements Metered {
             } finally {
                 cap.giveBack(bytes == newBytes ? 0 : moreBytes);
             }
+            peakBytes.accumulate(cap.ownBytes());
             return bytes == newBytes;
         }
 

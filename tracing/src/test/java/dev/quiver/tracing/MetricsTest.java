@@ -8,6 +8,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.quiver.PoolStatistics;
 import dev.quiver.Quiver;
 import dev.quiver.QuiverAllocator;
+import dev.quiver.internal.pool.ForwardingPool;
+import dev.quiver.pools.internal.mmap.MmapProvider;
+import dev.quiver.spi.Block;
+import dev.quiver.spi.Hint;
+import dev.quiver.spi.Pool;
+import dev.quiver.spi.PoolProvider;
+import dev.quiver.spi.PoolSettings;
 import dev.quiver.tracing.internal.PoolMXBean;
 import dev.quiver.tracing.micrometer.PoolMetrics;
 import io.micrometer.core.instrument.Gauge;
@@ -65,6 +72,45 @@ class MetricsTest {
                 ArrowBuf buffer = root.buffer(MIB)) {
             root.buffer(2 * MIB).close();
             assertThat(root.statistics()).isEqualTo(new PoolStatistics(buffer.capacity(), MIB, 3 * MIB, 0, 0, 0, 0));
+        }
+    }
+
+    /** A user's pool that keeps no figures. */
+    public static final class Silent implements PoolProvider {
+        @Override
+        public String name() {
+            return "Silent";
+        }
+
+        @Override
+        public Pool create(PoolSettings settings) {
+            return new ForwardingPool(new MmapProvider().create(settings)) {
+                @Override
+                protected Block obtain(long bytes, Hint hint) {
+                    return forward(bytes, hint);
+                }
+
+                @Override
+                public PoolStatistics quickStatistics() {
+                    return PoolStatistics.NONE;
+                }
+            };
+        }
+    }
+
+    @Test
+    void aPoolThatKeepsNoFiguresIsCounted() throws JMException {
+        try (QuiverAllocator root = traced("Silent", "jmx", folder).build();
+                ArrowBuf buffer = root.buffer(MIB)) {
+            root.buffer(2 * MIB).close();
+
+            assertThat(ManagementFactory.getPlatformMBeanServer()
+                            .getAttributes(
+                                    new ObjectName("dev.quiver:type=Pool,id=1"),
+                                    new String[] {"LiveBytes", "PeakBytes", "Allocations"})
+                            .asList())
+                    .map(Attribute::getValue)
+                    .containsExactly(buffer.capacity(), 3L * MIB, 2L);
         }
     }
 

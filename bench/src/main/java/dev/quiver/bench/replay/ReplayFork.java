@@ -155,9 +155,10 @@ public final class ReplayFork {
                     answer(Figures.PEAK_RESIDENT.key(), Math.max(0, ProcFiles.peakResidentBytes() - startBytes));
                 }
                 answer(PEAK_LIVE, buffers.allocator.getPeakMemoryAllocation());
-                if (!contender.isArrowsOwn()
-                        && buffers.allocator.quickStatistics().peakBytes() > 0) {
-                    answer(POOL_PEAK, buffers.allocator.quickStatistics().peakBytes());
+                // Not the quick figures: for a pool that keeps none, those are Quiver's count of live bytes.
+                long poolPeakBytes = buffers.allocator.statistics().peakBytes();
+                if (!contender.isArrowsOwn() && poolPeakBytes > 0) {
+                    answer(POOL_PEAK, poolPeakBytes);
                 }
             }
         }

@@ -50,7 +50,7 @@ public abstract class Planted implements PoolProvider {
                 }
 
                 @Override
-                public PoolStatistics quickStatistics() {
+                public PoolStatistics statistics() {
                     return new PoolStatistics(1, 1, 1, 0, 0, 0, 0);
                 }
             };
@@ -81,7 +81,7 @@ public abstract class Planted implements PoolProvider {
             }
 
             @Override
-            public PoolStatistics quickStatistics() {
+            public PoolStatistics statistics() {
                 return PoolStatistics.NONE;
             }
         };
