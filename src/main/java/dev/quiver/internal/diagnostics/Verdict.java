@@ -2,6 +2,7 @@ package dev.quiver.internal.diagnostics;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.quiver.internal.text.FactLine;
 import dev.quiver.internal.text.Notices;
 import java.io.File;
 import java.io.FileOutputStream;
@@ -30,7 +31,7 @@ public enum Verdict {
         if (!isWanted()) {
             return;
         }
-        String line = this + report.lines().limit(REPORT_LINES).collect(Collectors.joining("\t", "\t", "\n"));
+        String line = FactLine.of(name(), report.lines().limit(REPORT_LINES).collect(Collectors.joining("\t"))) + "\n";
         // Not a channel, which would close when the program's thread is interrupted.
         try (OutputStream out = new FileOutputStream(
                 new File(

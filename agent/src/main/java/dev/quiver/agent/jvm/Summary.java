@@ -1,5 +1,6 @@
 package dev.quiver.agent.jvm;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 
@@ -7,7 +8,9 @@ import dev.quiver.agent.Console;
 import dev.quiver.agent.attach.Attach;
 import dev.quiver.internal.io.FileKinds;
 import dev.quiver.internal.os.ProcFiles;
+import dev.quiver.internal.text.FactLine;
 import dev.quiver.internal.text.Units;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.instrument.Instrumentation;
@@ -17,7 +20,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Properties;
 import java.util.Set;
 import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
@@ -66,7 +68,7 @@ final class Summary {
 
     synchronized void reportTo(Path folder) {
         watchExit();
-        reports.add(folder.resolve(ProcessHandle.current().pid() + ".properties"));
+        reports.add(folder.resolve(Long.toString(ProcessHandle.current().pid())));
         writeReports();
     }
 
@@ -148,15 +150,16 @@ final class Summary {
 
     private void writeReports() {
         for (Path file : reports) {
-            Properties report = new Properties();
-            report.setProperty("allocators", String.join(",", allocators));
-            report.setProperty("allocated", Boolean.toString(allocated));
-            report.setProperty("peakResidentBytes", Long.toString(ProcFiles.peakResidentBytes()));
-            report.setProperty("arrow", arrowVersion);
-            report.setProperty("jdk", System.getProperty("java.runtime.version"));
-            report.setProperty("stat", ProcFiles.stat(ProcessHandle.current().pid()));
-            try (OutputStream out = Files.newOutputStream(file)) {
-                report.store(out, null);
+            List<String> lines = new ArrayList<>(List.of(
+                    FactLine.of("allocated", Boolean.toString(allocated)),
+                    FactLine.of("peakResidentBytes", Long.toString(ProcFiles.peakResidentBytes())),
+                    FactLine.of("arrow", arrowVersion),
+                    FactLine.of("jdk", System.getProperty("java.runtime.version")),
+                    FactLine.of("stat", ProcFiles.stat(ProcessHandle.current().pid()))));
+            allocators.forEach(name -> lines.add(FactLine.of("allocator", name)));
+            // Not a channel, which would close when the program's thread is interrupted.
+            try (OutputStream out = new FileOutputStream(file.toFile())) {
+                out.write(String.join("\n", lines).getBytes(UTF_8));
             } catch (IOException e) {
                 Console.say("cannot write the report " + file + ": " + e);
             }

@@ -1,16 +1,19 @@
 package dev.quiver.bench.measure;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.quiver.internal.text.FactLine;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.concurrent.ExecutionException;
 import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.openjdk.jmh.runner.BenchmarkException;
 import org.openjdk.jmh.runner.RunnerException;
 
-/** The one way in which a fork answers: lines on its stdout, which plain JMH simply shows. */
+/** How a fork answers: {@link FactLine}s on its stdout, which plain JMH simply shows. */
 public final class Facts {
     static final String ERROR = "error";
-
-    private static final Pattern LINE = Pattern.compile("# quiver (fact|metric) ([\\w.]+): (.*)");
 
     /** The whole of a fork's work. */
     @FunctionalInterface
@@ -22,13 +25,12 @@ public final class Facts {
 
     /** Reports one line of text, read back with {@link Outcome#fact}. */
     public static void report(String key, String text) {
-        System.out.println(
-                "# quiver fact " + key + ": " + text.lines().findFirst().orElse(""));
+        System.out.println(FactLine.of(key, text));
     }
 
     /** Reports one value of a metric. */
     public static void report(String metric, double value) {
-        System.out.println("# quiver metric " + metric + ": " + value);
+        System.out.println(FactLine.of(metric, value));
     }
 
     /** Is a fork's main method: does the work, reports why if it fails, and ends whatever threads are left. */
@@ -44,7 +46,7 @@ public final class Facts {
 
     public static Sample collect(String output) {
         Sample sample = new Sample();
-        for (Matcher line = LINE.matcher(output); line.find(); ) {
+        for (Matcher line = FactLine.PATTERN.matcher(output); line.find(); ) {
             if (line.group(1).equals("fact")) {
                 sample.fact(line.group(2), line.group(3));
             } else {
@@ -52,6 +54,10 @@ public final class Facts {
             }
         }
         return sample;
+    }
+
+    public static Sample read(Path file) throws IOException {
+        return collect(new String(Files.readAllBytes(file), UTF_8));
     }
 
     /** Looks through the exceptions that only carry another. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.quiver.bench.report.Report;
+import dev.quiver.internal.text.FactLine;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -136,7 +137,7 @@ public final class Forks {
             return "the JVM crashed: " + crash.group(1);
         }
         String words = output.lines()
-                .filter(line -> !line.isBlank() && !line.startsWith("# quiver "))
+                .filter(line -> !line.isBlank() && !line.startsWith(FactLine.PREFIX))
                 .limit(REASON_LINES)
                 .collect(joining("; "));
         return "the fork ended with exit code " + exitCode + (words.isEmpty() ? "" : ": " + words);

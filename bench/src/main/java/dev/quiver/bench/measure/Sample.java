@@ -39,7 +39,7 @@ public final class Sample {
     }
 
     /** Each of a process's threads may have given one. */
-    Stream<String> facts(String key) {
+    public Stream<String> facts(String key) {
         return facts.getOrDefault(key, List.of()).stream();
     }
 }

@@ -1,14 +1,14 @@
 package dev.quiver.bench.program;
 
+import dev.quiver.bench.measure.Facts;
+import dev.quiver.bench.measure.Sample;
 import dev.quiver.internal.os.ProcFiles;
 import dev.quiver.internal.os.Usage;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Properties;
 import java.util.stream.Stream;
 
 /**
@@ -45,20 +45,16 @@ public record JvmReport(
 
     /** A JVM that is killed while it writes leaves an empty file, hence the defaults. */
     private static JvmReport read(Path file) throws IOException {
-        Properties report = new Properties();
-        try (InputStream in = Files.newInputStream(file)) {
-            report.load(in);
-        }
-        long pid = Long.parseLong(file.getFileName().toString().replace(".properties", ""));
-        String allocators = report.getProperty("allocators", "");
+        Sample report = Facts.read(file);
+        long pid = Long.parseLong(file.getFileName().toString());
         String stat = ProcFiles.stat(pid);
         return new JvmReport(
                 pid,
-                allocators.isEmpty() ? List.of() : List.of(allocators.split(",", -1)),
-                Boolean.parseBoolean(report.getProperty("allocated")),
-                Long.parseLong(report.getProperty("peakResidentBytes", "0")),
-                Usage.ofStat(stat.isEmpty() ? report.getProperty("stat", "") : stat),
-                report.getProperty("arrow", ""),
-                report.getProperty("jdk", ""));
+                report.facts("allocator").toList(),
+                report.facts("allocated").anyMatch(Boolean::parseBoolean),
+                Long.parseLong(report.fact("peakResidentBytes").orElse("0")),
+                Usage.ofStat(stat.isEmpty() ? report.fact("stat").orElse("") : stat),
+                report.fact("arrow").orElse(""),
+                report.fact("jdk").orElse(""));
     }
 }

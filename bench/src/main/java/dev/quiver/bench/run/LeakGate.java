@@ -1,8 +1,8 @@
 package dev.quiver.bench.run;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.quiver.bench.measure.Facts;
 import dev.quiver.bench.measure.Progress;
+import dev.quiver.bench.measure.Sample;
 import dev.quiver.internal.diagnostics.Verdict;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -55,26 +55,19 @@ final class LeakGate {
         process.ifPresent(running -> running.onExit()
                 .completeOnTimeout(running, deadlineNanos - System.nanoTime(), TimeUnit.NANOSECONDS)
                 .join());
-        List<String> lines = new String(Files.readAllBytes(file), UTF_8).lines().toList();
-        if (told(lines, Verdict.BEGUN).size() > told(lines, Verdict.ENDED).size()) {
+        Sample told = Facts.read(file);
+        if (told.facts(Verdict.BEGUN.name()).count()
+                > told.facts(Verdict.ENDED.name()).count()) {
             Progress.say(name
                     + (process.filter(ProcessHandle::isAlive).isPresent()
                             ? " is still running"
                             : " was killed or halted")
                     + ", so what it had open at its end was not checked.");
         }
-        List<String> failures = told(lines, Verdict.FAILED);
+        List<String> failures = told.facts(Verdict.FAILED.name()).toList();
         for (String report : failures) {
             List.of((name + " fails --fail-on-leak. " + report).split("\t", -1)).forEach(Progress::say);
         }
         return !failures.isEmpty();
-    }
-
-    private static List<String> told(List<String> lines, Verdict verdict) {
-        String start = verdict + "\t";
-        return lines.stream()
-                .filter(line -> line.startsWith(start))
-                .map(line -> line.substring(start.length()))
-                .toList();
     }
 }
