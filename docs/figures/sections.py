@@ -44,7 +44,7 @@ def forks(metric):
 
 
 def jobs(bench):
-    result = bench.quiver("compare --job all --forks 4")
+    result = bench.quiver("compare --job all --forks 8")
     rows, facts = result["results"], result["environment"]
     names = each(rows, "allocator")
 
@@ -342,7 +342,7 @@ def others(bench):
     )
     programs = {
         "PySpark 4.3, `toArrow` of 3 million rows": f"{spark} 3000000 none",
-        "The same with LZ4, 20,000 rows": f"{spark} 20000 lz4",
+        "The same with LZ4, 100,000 rows": f"{spark} 100000 lz4",
         "Iceberg 1.11, ten scans of 3 million rows": f"{iceberg} target/figures/iceberg 3000000 10",
     }
     rows = []

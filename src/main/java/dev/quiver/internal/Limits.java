@@ -3,7 +3,9 @@ package dev.quiver.internal;
 import dev.quiver.internal.arrow.ArrowInternals;
 import dev.quiver.internal.pool.ListedPool;
 import dev.quiver.internal.settings.Allocators;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
@@ -26,13 +28,9 @@ public final class Limits implements AllocationListener {
     /** Those of an allocator. From now on they count Arrow's refusals in it and its descendants, but for those with a listener of the program's. */
     public static Limits of(BufferAllocator root) {
         Limits limits = Engine.of(root).map(Engine::limits).orElseGet(() -> new Limits(Long.MAX_VALUE, null));
-        Stream.concat(Stream.of(root), descendants(root))
+        Stream.concat(Stream.of(root), descendants(List.of(root)).stream())
                 .forEach(allocator -> ArrowInternals.changeListener(allocator, own -> own == NOOP ? limits : own));
         return limits;
-    }
-
-    public static long openChildren(Collection<BufferAllocator> roots) {
-        return roots.stream().flatMap(Limits::descendants).count();
     }
 
     /** The lower of the pool's limit and the roots' together; empty where there is none. */
@@ -55,9 +53,14 @@ public final class Limits implements AllocationListener {
         return false;
     }
 
-    private static Stream<BufferAllocator> descendants(BufferAllocator parent) {
-        return parent.getChildAllocators().stream()
-                .filter(child -> !Allocators.NETWORK.equals(child.getName()))
-                .flatMap(child -> Stream.concat(Stream.of(child), descendants(child)));
+    /** The program's own, at any depth. */
+    public static List<BufferAllocator> descendants(Collection<BufferAllocator> parents) {
+        List<BufferAllocator> all = new ArrayList<>(parents);
+        for (int index = 0; index < all.size(); index++) {
+            all.get(index).getChildAllocators().stream()
+                    .filter(child -> !Allocators.NETWORK.equals(child.getName()))
+                    .forEach(all::add);
+        }
+        return all.subList(parents.size(), all.size());
     }
 }

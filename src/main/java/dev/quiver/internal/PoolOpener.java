@@ -1,4 +1,5 @@
 package dev.quiver.internal;
+import java.security.Provider;
 
 import dev.quiver.SettingsException;
 import dev.quiver.internal.pool.Cap;
@@ -20,11 +21,9 @@ final class PoolOpener {
     /** A user's own pool is counted only where something reads the count, as it costs each allocation some time. */
     static ListedPool open(PoolProvider provider, Settings settings, boolean standsIn) {
         Pool pool = provider.create(settings);
-        if (!(pool instanceof Metered)
-                && (standsIn
-                        || settings.limitIsShared()
-                        || !settings.trace().modes().isEmpty())) {
-            pool = new MeteredPool(provider.name(), pool, Cap.of(settings));
+        boolean capped = standsIn || settings.limitIsShared();
+        if (!(pool instanceof Metered) && (capped || !settings.trace().modes().isEmpty())) {
+            pool = new MeteredPool(provider.name(), pool, capped ? Cap.of(settings) : new Cap(Long.MAX_VALUE, null));
         }
         return ListedPool.of(pool, settings);
     }

@@ -206,9 +206,9 @@ final class Mishaps {
     static final class DirectInHugePages {
         public static void main(String[] args) {
             try (ByteBufferPool pool = ByteBufferPool.create()) {
-                long before = ProcFiles.hugePageBytes(start -> true);
+                long before = ProcFiles.hugePageBytes();
                 PooledBuffer pooled = pool.acquire(100 * MIB);
-                long kernel = ProcFiles.hugePageBytes(start -> true) - before;
+                long kernel = ProcFiles.hugePageBytes() - before;
                 long own = pool.statistics().hugePageBytes();
                 System.out.println(
                         "kernel " + kernel + " own " + own + " agree " + (Math.abs(kernel - own) <= 8 * MIB));

@@ -6,13 +6,18 @@ import java.util.regex.Pattern;
 
 /** How reports on memory word what they print. */
 public final class Words {
-    private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}\\p{Cs}]");
+    /** Controls, line separators, and the marks that reverse the direction of what follows. */
+    public static final Pattern UNPRINTABLE =
+            Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\p{Cs}\\u202a-\\u202e\\u2066-\\u2069]");
 
     private Words() {}
 
-    /** Keeps the name of a thread, allocator or method from steering the terminal or breaking a line. */
-    public static String printable(String name) {
-        return CONTROL.matcher(name).replaceAll("?");
+    /** One line that cannot command a terminal. */
+    public static String printable(String text) {
+        return UNPRINTABLE
+                .matcher(text)
+                .replaceAll(
+                        match -> String.format("\\\\u%04x", (int) match.group().charAt(0)));
     }
 
     public static String quoted(String name) {

@@ -1,7 +1,6 @@
 package dev.quiver.internal.os;
 
 import java.io.IOException;
-import java.util.function.LongBinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Memory from {@code mmap} and {@code madvise}. */
@@ -133,11 +132,6 @@ final class LinuxMemory implements SystemMemory {
         } catch (IOException e) {
             return 0;
         }
-    }
-
-    @Override
-    public long hugePageBytesWithin(LongBinaryOperator ownBytes) {
-        return ProcFiles.hugePageBytesWithin(ownBytes);
     }
 
     private static long mmap(long at, long bytes, int protection, int flags) throws SystemCallException {

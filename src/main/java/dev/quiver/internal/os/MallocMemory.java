@@ -1,7 +1,5 @@
 package dev.quiver.internal.os;
 
-import java.util.function.LongBinaryOperator;
-
 /** Memory from {@code malloc}: what macOS, Windows and a JVM without JNA have. */
 public final class MallocMemory implements SystemMemory {
     private final String reason;
@@ -92,11 +90,6 @@ public final class MallocMemory implements SystemMemory {
     @Override
     public long residentBytes(long address, long bytes) {
         return 0;
-    }
-
-    @Override
-    public long hugePageBytesWithin(LongBinaryOperator ownBytes) {
-        return ProcFiles.hugePageBytesWithin(ownBytes);
     }
 
     private SystemCallException unsupported() {

@@ -9,7 +9,6 @@ import java.io.FileReader;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.LongBinaryOperator;
-import java.util.function.LongPredicate;
 
 /** What Linux says of memory in /proc and /sys. A figure that is not there reads as 0 unless said otherwise. */
 public final class ProcFiles {
@@ -99,9 +98,9 @@ public final class ProcFiles {
         return AvailableMemory.ofThisProcess().bytesWithoutSwap();
     }
 
-    /** The bytes in huge pages, of either kind, of the mappings whose first address {@code starts} accepts. */
-    public static long hugePageBytes(LongPredicate starts) {
-        return hugePageBytesWithin((start, end) -> starts.test(start) ? Long.MAX_VALUE : 0);
+    /** The bytes in huge pages, of either kind. */
+    public static long hugePageBytes() {
+        return hugePageBytesWithin((start, end) -> Long.MAX_VALUE);
     }
 
     /**

@@ -83,7 +83,9 @@ public interface SystemMemory {
     }
 
     /** The same as {@link #hugePageBytes}, but of each mapping at most {@code ownBytes(start, end)}. */
-    long hugePageBytesWithin(LongBinaryOperator ownBytes);
+    default long hugePageBytesWithin(LongBinaryOperator ownBytes) {
+        return ProcFiles.hugePageBytesWithin(ownBytes);
+    }
 
     /** The bytes really in huge pages, of the mappings whose first address {@code starts} accepts. */
     default long hugePageBytes(LongPredicate starts) {

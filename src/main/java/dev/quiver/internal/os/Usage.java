@@ -1,7 +1,7 @@
 package dev.quiver.internal.os;
 
 /** What {@code getrusage} counts. All zero where {@link #available()} is false. */
-public record Usage(long userNanos, long kernelNanos, long minorFaults, long majorFaults, long peakResidentBytes) {
+public record Usage(long userNanos, long kernelNanos, long minorFaults, long majorFaults) {
     private static final int SELF = 0;
     private static final int CHILDREN = -1;
     private static final int THREAD = 1;
@@ -24,12 +24,12 @@ public record Usage(long userNanos, long kernelNanos, long minorFaults, long maj
         return of(THREAD);
     }
 
-    /** Of all children that have ended and been waited for. The peak is the largest that any one of them had. */
+    /** Of all children that have ended and been waited for. */
     public static Usage ofChildren() {
         return of(CHILDREN);
     }
 
-    /** Of any process and the children that it has waited for, from {@link ProcFiles#stat}. It has no peak. */
+    /** Of any process and the children that it has waited for, from {@link ProcFiles#stat}. */
     public static Usage ofStat(String stat) {
         // The process's name may hold anything. From the eighth field after it, each count is followed by its
         // children's.
@@ -38,17 +38,15 @@ public record Usage(long userNanos, long kernelNanos, long minorFaults, long maj
         for (int field = 7; field < 15 && field < fields.length; field++) {
             counts[field < 11 ? (field - 7) / 2 : 2 + (field - 11) % 2] += Long.parseLong(fields[field]);
         }
-        return new Usage(counts[2] * TICK_NANOS, counts[3] * TICK_NANOS, counts[0], counts[1], 0);
+        return new Usage(counts[2] * TICK_NANOS, counts[3] * TICK_NANOS, counts[0], counts[1]);
     }
 
-    /** The counts of both, with this peak. */
     public Usage plus(Usage other) {
         return new Usage(
                 userNanos + other.userNanos,
                 kernelNanos + other.kernelNanos,
                 minorFaults + other.minorFaults,
-                majorFaults + other.majorFaults,
-                peakResidentBytes);
+                majorFaults + other.majorFaults);
     }
 
     public long cpuNanos() {
@@ -59,14 +57,12 @@ public record Usage(long userNanos, long kernelNanos, long minorFaults, long maj
         return minorFaults + majorFaults;
     }
 
-    /** The counts since {@code earlier}, with this peak. */
     public Usage since(Usage earlier) {
         return new Usage(
                 userNanos - earlier.userNanos,
                 kernelNanos - earlier.kernelNanos,
                 minorFaults - earlier.minorFaults,
-                majorFaults - earlier.majorFaults,
-                peakResidentBytes);
+                majorFaults - earlier.majorFaults);
     }
 
     private static Usage of(int who) {
@@ -74,8 +70,7 @@ public record Usage(long userNanos, long kernelNanos, long minorFaults, long maj
         if (available() && Libc.getrusage(who, struct) != 0) {
             throw new IllegalStateException(Libc.lastError("getrusage"));
         }
-        return new Usage(
-                nanos(struct[0], struct[1]), nanos(struct[2], struct[3]), struct[8], struct[9], struct[4] * 1024);
+        return new Usage(nanos(struct[0], struct[1]), nanos(struct[2], struct[3]), struct[8], struct[9]);
     }
 
     private static long nanos(long seconds, long micros) {

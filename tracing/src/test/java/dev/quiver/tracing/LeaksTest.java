@@ -199,7 +199,8 @@ class LeaksTest {
                 BufferAllocator child = root.newChildAllocator("a\nb %s", 0, MIB)) {
             List<ArrowBuf> open = new ArrayList<>();
             onThread("red\033[31m", () -> open.add(child.buffer(8)));
-            assertThat(Tracing.leakReport(root)).contains("thread \"red?[31m\", owned by allocator \"a?b %s\"");
+            assertThat(Tracing.leakReport(root))
+                    .contains("thread \"red\\u001b[31m\", owned by allocator \"a\\u000ab %s\"");
             AutoCloseables.close(open);
         }
     }

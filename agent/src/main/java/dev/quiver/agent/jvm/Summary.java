@@ -138,8 +138,7 @@ final class Summary {
         List<String> parts = new ArrayList<>();
         try {
             Attach.breakdown(instrumentation, List.copyOf(roots))
-                    .forEach((part, bytes) ->
-                            parts.add(part + " " + (bytes < 0 ? "-" : "") + Units.formatBytes(Math.abs(bytes))));
+                    .forEach((part, bytes) -> parts.add(part + " " + Units.formatBytes(bytes)));
         } catch (IOException | ReflectiveOperationException e) {
             return List.of("the memory of " + process + " cannot be broken down: " + Console.cause(e));
         }

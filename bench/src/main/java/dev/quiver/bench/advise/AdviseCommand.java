@@ -9,6 +9,7 @@ import dev.quiver.bench.attach.WatchTime;
 import dev.quiver.bench.cli.OutputOptions;
 import dev.quiver.bench.measure.Cleanup;
 import dev.quiver.bench.measure.Launcher;
+import dev.quiver.bench.measure.Programs;
 import dev.quiver.bench.report.BadInputException;
 import dev.quiver.bench.report.Report;
 import dev.quiver.bench.report.Secrets;
@@ -33,11 +34,6 @@ import picocli.CommandLine.Parameters;
         description = "Say whether Quiver will speed up a program on stock Arrow, and with which flags.",
         customSynopsis = {"quiver advise [OPTIONS] PID", "       quiver advise [OPTIONS] -- COMMAND..."})
 public final class AdviseCommand implements Callable<Integer> {
-    private static final long POLL_MILLIS = 20;
-
-    /** A JVM that the command leaves behind, as PySpark does, ends within this time. One that does not is a daemon. */
-    private static final Duration LINGER = Duration.ofSeconds(5);
-
     /** Above glibc's largest threshold, so that its pages are fresh. */
     private static final long PROBE_BYTES = 64 << 20;
 
@@ -83,10 +79,7 @@ public final class AdviseCommand implements Callable<Integer> {
             Profiler profiler = Profiler.start(target, folder, Profile.OPTIONS, "unasked", watch);
             Usage before = Usage.ofStat(ProcFiles.stat(target.pid()));
             time.announce(target.pid());
-            for (long startNanos = System.nanoTime();
-                    System.nanoTime() - startNanos < watch.toNanos() && !Cleanup.interrupted() && target.isAlive(); ) {
-                Thread.sleep(POLL_MILLIS);
-            }
+            Programs.await(watch, () -> Cleanup.interrupted() || !target.isAlive());
             Usage used = Usage.ofStat(ProcFiles.stat(target.pid())).since(before);
             profiler.stop(Profile.OPTIONS, "profile");
             add(folder.here.resolve("profile"));
@@ -99,16 +92,12 @@ public final class AdviseCommand implements Callable<Integer> {
         ProcessBuilder builder = new ProcessBuilder(words).inheritIO().redirectOutput(ProcessBuilder.Redirect.DISCARD);
         Launcher.addFlag(builder, Profiler.flag(Profile.OPTIONS, folder.resolve("%p.collapsed")));
         Usage before = Usage.ofChildren();
-        int status = start(builder).waitFor();
+        int status = Programs.start(builder).waitFor();
         Usage used = Usage.ofChildren().since(before);
         if (status != 0) {
             throw new BadInputException("The program ended with exit code " + status + ", so there is no advice.");
         }
-        for (long startNanos = System.nanoTime();
-                anyJvmRuns(folder) && System.nanoTime() - startNanos < LINGER.toNanos(); ) {
-            Thread.sleep(POLL_MILLIS);
-        }
-        if (anyJvmRuns(folder)) {
+        if (!Programs.await(Programs.LINGER, () -> !anyJvmRuns(folder))) {
             report.note("A JVM of the program still runs, and is left out. Give advise its process id.");
         }
         try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, "*.collapsed")) {
@@ -120,14 +109,6 @@ public final class AdviseCommand implements Callable<Integer> {
             throw new BadInputException("The program started no JVM that ran to its end, so there is no advice.");
         }
         return used;
-    }
-
-    private static Process start(ProcessBuilder builder) {
-        try {
-            return builder.start();
-        } catch (IOException e) {
-            throw new BadInputException(e.getMessage() + ". Check the command after --.");
-        }
     }
 
     /** By its variables, since one that has outlived the command is no descendant of this process. */

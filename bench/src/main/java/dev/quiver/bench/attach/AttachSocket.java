@@ -2,6 +2,7 @@ package dev.quiver.bench.attach;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.quiver.bench.measure.Programs;
 import java.io.IOException;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.Channels;
@@ -17,7 +18,6 @@ import java.time.Duration;
  */
 final class AttachSocket {
     private static final Duration STARTING = Duration.ofSeconds(10);
-    private static final long POLL_MILLIS = 20;
     private static final int ARGUMENTS = 3;
 
     /** The JVM's own words on a command that it could not carry out. */
@@ -54,10 +54,8 @@ final class AttachSocket {
         Files.createFile(trigger);
         try {
             new ProcessBuilder("sh", "-c", "kill -QUIT " + pid).start().waitFor();
-            for (long startNanos = System.nanoTime(); !isStarted(); Thread.sleep(POLL_MILLIS)) {
-                if (System.nanoTime() - startNanos > STARTING.toNanos()) {
-                    throw new IOException("it did not answer in " + STARTING.toSeconds() + " s");
-                }
+            if (!Programs.await(STARTING, this::isStarted)) {
+                throw new IOException("it did not answer in " + STARTING.toSeconds() + " s");
             }
         } finally {
             Files.deleteIfExists(trigger);

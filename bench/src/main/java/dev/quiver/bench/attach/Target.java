@@ -2,6 +2,7 @@ package dev.quiver.bench.attach;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.quiver.bench.measure.Programs;
 import dev.quiver.bench.report.BadInputException;
 import dev.quiver.bench.report.Text;
 import java.io.IOException;
@@ -59,11 +60,7 @@ public final class Target {
     }
 
     public boolean isAlive() {
-        try {
-            return !status("State").startsWith("Z");
-        } catch (IOException e) {
-            return false;
-        }
+        return Programs.isRunning(pid);
     }
 
     public BadInputException refusal(String cause) {

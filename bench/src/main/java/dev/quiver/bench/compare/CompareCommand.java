@@ -67,7 +67,6 @@ public final class CompareCommand implements Callable<Integer> {
         if (operands.size() > command.size()) {
             throw new BadInputException("compare takes a FILE or a command after --, not both.");
         }
-
         for (Knob<?> knob : request.typed().keySet()) {
             if (!Set.of(Contender.KNOB, Request.VARY, Effort.FORKS, Workload.CPUS, Workload.NUMA_NODE)
                     .contains(knob)) {

@@ -49,9 +49,6 @@ public final class Comparison implements AutoCloseable {
     /** For a forecast: what a fork spends on its cold pass and on becoming steady, beyond its least warm-up. */
     private static final double COLD_SECONDS = 1;
 
-    /** Forks that rest side by side may take this part of the memory. */
-    private static final int RESTING_IN_MEMORY = 2;
-
     private final Optional<Dataset> original;
     private final Datasets datasets;
     private final Rounds rounds;
@@ -239,14 +236,9 @@ public final class Comparison implements AutoCloseable {
         List<Point> measured = turn.points().stream()
                 .filter(point -> results.at(point).number(Figures.PEAK_RESIDENT.key()) > 0)
                 .toList();
-        double largestBytes = measured.stream()
-                .mapToDouble(point -> forksAt(point).processBytes(results.at(point)))
-                .max()
-                .orElse(1);
-        int atOnce = (int) Math.max(1, Workload.availableBytes() / (RESTING_IN_MEMORY * largestBytes));
         for (Outcome<Point> outcome : rounds.sideBySide(
                 measured,
-                atOnce,
+                point -> forksAt(point).processBytes(results.at(point)),
                 "what each holds once idle",
                 point -> forksAt(point).rest(point.get(Contender.KNOB)))) {
             results.at(outcome.subject()).putRounded(Figures.RESTING.key(), outcome.mean(Figures.RESTING.key()));

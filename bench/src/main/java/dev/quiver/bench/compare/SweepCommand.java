@@ -66,7 +66,6 @@ public final class SweepCommand implements Callable<Integer> {
     private Report.Builder sweep(Request request, Rounds rounds) throws IOException, InterruptedException {
         List<BatchJob> jobs = Jobs.chosen(request);
         Grid settings = Workloads.under(jobs, Workloads.all(request, file != null));
-
         // Bad flags are refused before a large file is read.
         Workloads.byRow(settings, request, setting -> List.of());
         request.effort(FULL, QUICK);

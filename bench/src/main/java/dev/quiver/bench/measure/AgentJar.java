@@ -2,11 +2,11 @@ package dev.quiver.bench.measure;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.util.Objects.requireNonNull;
 
 import dev.quiver.bench.report.BadInputException;
 import dev.quiver.internal.settings.Settings;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -18,6 +18,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.apache.commons.io.FilenameUtils;
+import org.apache.commons.io.IOUtils;
 
 /**
  * The agent that {@code quiver.jar} carries, as a file. It is kept in the user's cache, because a command may leave
@@ -115,7 +116,9 @@ public final class AgentJar {
 
     /** Named by content and moved into place whole, since running JVMs read their agent's jar as they go. */
     private static Path store(String resource, Path folder) throws IOException {
-        byte[] jar = read(resource);
+        byte[] jar = IOUtils.toByteArray(requireNonNull(
+                AgentJar.class.getResource(resource),
+                "This build of Quiver lacks " + resource + ". Build it with mvn package."));
         Path file = folder.resolve(FilenameUtils.getBaseName(resource) + "-" + Integer.toHexString(Arrays.hashCode(jar))
                 + "." + FilenameUtils.getExtension(resource));
         if (!Files.exists(file) || !Arrays.equals(jar, Files.readAllBytes(file))) {
@@ -127,15 +130,5 @@ public final class AgentJar {
             }
         }
         return file.toAbsolutePath();
-    }
-
-    private static byte[] read(String resource) throws IOException {
-        try (InputStream in = AgentJar.class.getResourceAsStream(resource)) {
-            if (in == null) {
-                throw new IllegalStateException(
-                        "This build of Quiver lacks " + resource + ". Build it with mvn package.");
-            }
-            return in.readAllBytes();
-        }
     }
 }

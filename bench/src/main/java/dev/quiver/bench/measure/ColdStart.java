@@ -1,5 +1,6 @@
 package dev.quiver.bench.measure;
 
+import dev.quiver.bench.report.Environment;
 import dev.quiver.internal.os.ProcFiles;
 import dev.quiver.internal.os.SystemCallException;
 import dev.quiver.internal.os.SystemMemory;
@@ -18,6 +19,11 @@ public final class ColdStart {
     private static final Path FORGET_PEAK = Path.of("/proc/self/clear_refs");
 
     private ColdStart() {}
+
+    /** Twice the result is touched, which must leave most of the memory alone. */
+    public static long bounded(long bytes) {
+        return Math.min(bytes, Environment.availableBytes() / 8);
+    }
 
     /** Touches that many bytes of small pages and as many of huge ones, straight from the kernel, and frees them. */
     public static void recycle(long bytes) throws IOException {

@@ -1,6 +1,6 @@
 package dev.quiver.bench.measure;
 
-import dev.quiver.bench.report.Text;
+import dev.quiver.internal.diagnostics.Words;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
@@ -32,7 +32,7 @@ public final class Progress {
 
     /** Says something that is not a result. */
     public static void say(String line) {
-        System.err.println(Text.printable(line));
+        System.err.println(Words.printable(line));
     }
 
     /** A rough time, for estimates. */
@@ -51,7 +51,7 @@ public final class Progress {
     }
 
     void show(String what) {
-        String line = Text.printable(what);
+        String line = Words.printable(what);
         if (terminal) {
             System.err.print(line.substring(0, Math.min(line.length(), TERMINAL_COLUMNS)));
         } else {

@@ -2,6 +2,7 @@ package dev.quiver.bench.measure;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.quiver.bench.report.Environment;
 import dev.quiver.bench.report.Report;
 import dev.quiver.bench.report.Text;
 import java.io.IOException;
@@ -16,6 +17,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
 
 /**
  * Measures subjects in interleaved rounds, so that a machine that drifts is equally unfair to all. Each round starts
@@ -79,13 +81,15 @@ public final class Rounds {
         return outcomes;
     }
 
-    /** Runs trials that time nothing, several at once. Returns the outcomes of those that ended well. */
-    public <T> List<Outcome<T>> sideBySide(List<T> subjects, int atOnce, String label, Trial<T> trial)
+    /** Runs trials that time nothing, as many at once as half the memory holds. Returns the outcomes of those that ended well. */
+    public <T> List<Outcome<T>> sideBySide(List<T> subjects, ToDoubleFunction<T> bytes, String label, Trial<T> trial)
             throws InterruptedException {
         if (subjects.isEmpty() || Cleanup.interrupted()) {
             return List.of();
         }
         progress.show(label);
+        double largestBytes = subjects.stream().mapToDouble(bytes).max().orElseThrow();
+        int atOnce = (int) Math.max(1, Environment.availableBytes() / (2 * largestBytes));
         ExecutorService threads = Executors.newFixedThreadPool(Math.min(atOnce, subjects.size()));
         List<Future<Sample>> samples = threads.invokeAll(subjects.stream()
                 .<Callable<Sample>>map(subject -> () -> trial.run(subject))

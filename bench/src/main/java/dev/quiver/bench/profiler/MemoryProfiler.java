@@ -64,7 +64,7 @@ public final class MemoryProfiler implements InternalProfiler {
         }
         Usage used = Usage.ofProcess().since(before);
         double seconds = (System.nanoTime() - beforeNanos) / 1e9;
-        double cpuNanos = (double) Math.max(1, used.userNanos() + used.kernelNanos());
+        double cpuNanos = (double) Math.max(1, used.cpuNanos());
         double ops = (double) Math.max(1, result.getMetadata().getAllOps());
         return List.of(
                 new ScalarResult(FAULTS_PER_SECOND, used.faults() / seconds, "faults/s", AggregationPolicy.AVG),
@@ -72,7 +72,7 @@ public final class MemoryProfiler implements InternalProfiler {
                 new ScalarResult(KERNEL_SHARE, used.kernelNanos() / cpuNanos, "of CPU", AggregationPolicy.AVG),
                 bytes(RESIDENT, ProcFiles.residentBytes()),
                 bytes(PEAK_RESIDENT, ProcFiles.peakResidentBytes()),
-                bytes(HUGE, ProcFiles.hugePageBytes(start -> true)));
+                bytes(HUGE, ProcFiles.hugePageBytes()));
     }
 
     private static ScalarResult bytes(String label, long bytes) {

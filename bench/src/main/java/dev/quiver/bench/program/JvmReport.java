@@ -38,11 +38,6 @@ public record JvmReport(
         return found;
     }
 
-    /** One that has ended stays in /proc until it is waited for, which in a container may be never. */
-    boolean isRunning() {
-        return ProcFiles.stat(pid).matches(".*\\) [^Z] [^)]*");
-    }
-
     /** A JVM that is killed while it writes leaves an empty file, hence the defaults. */
     private static JvmReport read(Path file) throws IOException {
         Sample report = Facts.read(file);

@@ -96,7 +96,6 @@ public final class ProgramComparison {
             report.note("The program got your " + String.join(", ", Forks.strayVariables())
                     + " in every row, which may tune or switch its allocator.");
         }
-
         compareOutputs(report, untimed, outcomes);
         List<Row> telling = rows.stream()
                 .filter(row -> Boolean.TRUE.equals(row.get(ProgramTrial.USED)))

@@ -7,10 +7,10 @@ import dev.quiver.bench.measure.Cleanup;
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Launcher;
 import dev.quiver.bench.measure.Outcome;
+import dev.quiver.bench.measure.Programs;
 import dev.quiver.bench.measure.Rounds;
 import dev.quiver.bench.measure.Sample;
 import dev.quiver.bench.measure.TrialException;
-import dev.quiver.bench.report.BadInputException;
 import dev.quiver.bench.report.Column;
 import dev.quiver.bench.report.Row;
 import dev.quiver.bench.report.Secrets;
@@ -24,7 +24,6 @@ import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -50,11 +49,6 @@ public final class ProgramTrial implements Rounds.Trial<Contender> {
     static final String OUTPUT = "output";
     static final String ARROW = "arrow";
     static final String JDK = "jdk";
-
-    /** A JVM that the program leaves behind, as PySpark does, ends within this time. One that does not is a daemon. */
-    private static final Duration LINGER = Duration.ofSeconds(5);
-
-    private static final long POLL_MILLIS = 20;
 
     private static final String PEAK = Figures.PEAK_RESIDENT.key();
 
@@ -83,7 +77,8 @@ public final class ProgramTrial implements Rounds.Trial<Contender> {
 
         Usage before = Usage.ofChildren();
         long startNanos = System.nanoTime();
-        Process process = start(builder);
+        Process process = Programs.start(builder);
+        process.getOutputStream().close();
         CompletableFuture<Optional<String>> output = checksum(process);
         int exitCode = process.waitFor();
         double seconds = (System.nanoTime() - startNanos) / 1e9;
@@ -96,7 +91,7 @@ public final class ProgramTrial implements Rounds.Trial<Contender> {
         Usage used = inAll(waited, jvms, left);
         Sample sample = new Sample().add(WALL.key(), seconds).add(Sample.UNWAITED_NANOS, (double)
                 (used.cpuNanos() - waited.cpuNanos()));
-        output.completeOnTimeout(Optional.empty(), LINGER.toMillis(), TimeUnit.MILLISECONDS)
+        output.completeOnTimeout(Optional.empty(), Programs.LINGER.toMillis(), TimeUnit.MILLISECONDS)
                 .join()
                 .ifPresent(checksum -> sample.fact(OUTPUT, checksum));
         jvms.stream()
@@ -122,17 +117,6 @@ public final class ProgramTrial implements Rounds.Trial<Contender> {
         return row.putAll(outcome.peak(PEAK)).put(USED, outcome.fact(UNUSED).isEmpty());
     }
 
-    private Process start(ProcessBuilder builder) throws IOException {
-        Process process;
-        try {
-            process = builder.start();
-        } catch (IOException e) {
-            throw new BadInputException(e.getMessage() + ". Check the command after --.");
-        }
-        process.getOutputStream().close();
-        return process;
-    }
-
     /** Read on a thread of its own, since a daemon may keep the output open. */
     private static CompletableFuture<Optional<String>> checksum(Process process) {
         return CompletableFuture.supplyAsync(
@@ -148,15 +132,13 @@ public final class ProgramTrial implements Rounds.Trial<Contender> {
     }
 
     /** Returns the processes of the JVMs that outlived the program. */
-    private static Set<Long> awaitJvms(Path reports) throws IOException, InterruptedException {
-        List<JvmReport> left = JvmReport.readAll(reports).stream()
-                .filter(jvm -> !ProcFiles.stat(jvm.pid()).isEmpty())
-                .toList();
-        for (long startNanos = System.nanoTime();
-                left.stream().anyMatch(JvmReport::isRunning) && System.nanoTime() - startNanos < LINGER.toNanos(); ) {
-            Thread.sleep(POLL_MILLIS);
-        }
-        return left.stream().map(JvmReport::pid).collect(Collectors.toSet());
+    private static Set<Long> awaitJvms(Path reports) throws IOException {
+        Set<Long> left = JvmReport.readAll(reports).stream()
+                .map(JvmReport::pid)
+                .filter(pid -> !ProcFiles.stat(pid).isEmpty())
+                .collect(Collectors.toSet());
+        Programs.await(Programs.LINGER, () -> left.stream().noneMatch(Programs::isRunning));
+        return left;
     }
 
     /** The system counts only what was waited for. A JVM that outlived the program was not, nor one that alone used more than that. */

@@ -1,7 +1,6 @@
 package dev.quiver.bench.replay;
 
 import dev.quiver.bench.job.batch.Figures;
-import dev.quiver.bench.job.data.Workload;
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Outcome;
 import dev.quiver.bench.measure.Rounds;
@@ -25,9 +24,6 @@ record Replay(Plan plan, Outcome<Contender> timed, Sample survey) {
     /** Shown in place of the bytes, which a table would round, perhaps down. */
     static final Column LIMIT = Column.of("smallestLimit", "Smallest limit", Unit.TEXT);
 
-    /** Surveys that wait side by side may take this part of the memory. */
-    private static final int SURVEYS_IN_MEMORY = 2;
-
     /** A JVM beside its heap. */
     private static final long JVM_BYTES = 96 << 20;
 
@@ -48,16 +44,11 @@ record Replay(Plan plan, Outcome<Contender> timed, Sample survey) {
         List<Replay> sound = replays.stream()
                 .filter(replay -> replay.timed.failure().isEmpty())
                 .toList();
-        double largestBytes = sound.stream()
-                .mapToDouble(replay -> replay.plan.heapBytes()
-                        + JVM_BYTES
-                        + (double) Math.max(replay.plan.peakLiveBytes(), replay.peakBytes()))
-                .max()
-                .orElse(1);
-        int atOnce = (int) Math.max(1, Workload.availableBytes() / (SURVEYS_IN_MEMORY * largestBytes));
         for (Outcome<Replay> outcome : rounds.sideBySide(
                 sound,
-                atOnce,
+                replay -> replay.plan.heapBytes()
+                        + JVM_BYTES
+                        + (double) Math.max(replay.plan.peakLiveBytes(), replay.peakBytes()),
                 "where the memory goes, and what stays once idle",
                 replay -> ReplayFork.start(replay.plan, replay.timed.subject(), survey))) {
             Replay replay = outcome.subject();

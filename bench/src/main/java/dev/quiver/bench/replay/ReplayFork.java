@@ -49,9 +49,6 @@ public final class ReplayFork {
     static final String PARTS = "parts";
     static final String HEAP = "heap";
 
-    /** The cold start touches twice its bytes, and must leave most of the memory alone. */
-    private static final int COLD_STARTS_IN_MEMORY = 8;
-
     /** A pool that never frees is stopped while this part of the memory is still there. */
     private static final int SPARE_DIVISOR = 8;
 
@@ -138,11 +135,7 @@ public final class ReplayFork {
     }
 
     private void time(Plan warmUp) throws IOException {
-        warmUp(
-                warmUp,
-                Math.min(
-                        plan.played().peakWrittenBytes() * plan.manner().copies(),
-                        ProcFiles.availableBytes() / COLD_STARTS_IN_MEMORY));
+        warmUp(warmUp, plan.played().peakWrittenBytes() * plan.manner().copies());
         Usage before = Usage.ofProcess();
         long startNanos = System.nanoTime();
         try (Buffers buffers = new Buffers(contender, /* writes= */ true)) {
@@ -205,7 +198,7 @@ public final class ReplayFork {
             mostBytes = Long.MAX_VALUE;
             player.play(schedule, buffers, this::growthBytes);
         }
-        ColdStart.recycle(Math.max(1, coldBytes));
+        ColdStart.recycle(ColdStart.bounded(Math.max(1, coldBytes)));
         mostBytes = ProcFiles.availableBytes() - ProcFiles.availableBytes() / SPARE_DIVISOR;
         startBytes = ProcFiles.residentBytes();
     }

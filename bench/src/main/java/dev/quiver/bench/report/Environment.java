@@ -1,12 +1,11 @@
 package dev.quiver.bench.report;
 
-import com.sun.management.OperatingSystemMXBean;
+import dev.quiver.internal.os.JvmFlags;
 import dev.quiver.internal.os.ProcFiles;
 import dev.quiver.internal.text.Units;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,9 +38,9 @@ public final class Environment {
         }
     }
 
-    /** The memory of the machine, or of the container. */
-    public static long memoryBytes() {
-        return ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+    /** The memory that a run may use. */
+    public static long availableBytes() {
+        return Math.min(ProcFiles.availableBytes(), JvmFlags.memoryBytes());
     }
 
     /** The sizes of one core's data caches by level; empty where the system does not tell. */
@@ -63,7 +62,7 @@ public final class Environment {
         facts.put("cpu", cpu());
         facts.put("cores", Runtime.getRuntime().availableProcessors());
         cacheBytes().forEach((level, bytes) -> facts.put("l" + level + "CacheBytes", bytes));
-        facts.put("memoryBytes", memoryBytes());
+        facts.put("memoryBytes", JvmFlags.memoryBytes());
         facts.put(
                 "os",
                 Stream.of("os.name", "os.version", "os.arch")

@@ -2,10 +2,10 @@ package dev.quiver.bench.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.quiver.internal.diagnostics.Words;
 import dev.quiver.internal.text.Markup;
 import dev.quiver.tracing.internal.FlameGraph;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -17,6 +17,7 @@ import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.apache.commons.io.IOUtils;
 
 /** Draws a report as one page that needs no network: the tables as HTML, the charts by the ECharts inside it. */
 public final class Html {
@@ -126,12 +127,10 @@ public final class Html {
     }
 
     private static String escape(String text) {
-        return Markup.escape(Text.printable(text));
+        return Markup.escape(Words.printable(text));
     }
 
     private static String resource(String name) throws IOException {
-        try (InputStream in = Objects.requireNonNull(Html.class.getResourceAsStream(name), name)) {
-            return new String(in.readAllBytes(), UTF_8);
-        }
+        return IOUtils.toString(Objects.requireNonNull(Html.class.getResource(name), name), UTF_8);
     }
 }

@@ -1,5 +1,6 @@
 package dev.quiver.bench.report;
 
+import dev.quiver.internal.diagnostics.Words;
 import dev.quiver.internal.text.Markup;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,10 +54,10 @@ final class Markdown {
 
     /** Indented, which no text inside can end. */
     private static String code(String line) {
-        return "    " + Text.printable(line);
+        return "    " + Words.printable(line);
     }
 
     private static String escape(String text) {
-        return SPECIAL.matcher(Markup.escape(Text.printable(text))).replaceAll("\\\\$0");
+        return SPECIAL.matcher(Markup.escape(Words.printable(text))).replaceAll("\\\\$0");
     }
 }

@@ -158,7 +158,6 @@ public record Report(
         }
 
         public Report build(Map<String, Object> facts) {
-
             return new Report(
                     FORMAT_VERSION, kind, title, "", input, facts, results, conclusion, notes, columns, tables, charts);
         }

@@ -1,5 +1,6 @@
 package dev.quiver.bench.report;
 
+import static dev.quiver.internal.diagnostics.Words.UNPRINTABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.List;
@@ -13,10 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps users' text harmless in terminals and shells. */
 public final class Text {
-    /** Controls, line separators, and the marks that reverse the direction of what follows. */
-    private static final Pattern UNPRINTABLE =
-            Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\p{Cs}\\u202a-\\u202e\\u2066-\\u2069]");
-
     private static final Pattern SHELL_SAFE = Pattern.compile("[\\w@%+=:,./-]+");
 
     /** Enough of a message to tell the cause. */
@@ -31,14 +28,6 @@ public final class Text {
                 .findFirst()
                 .orElse("");
         return line.substring(0, Math.min(line.length(), REASON_CHARS));
-    }
-
-    /** One line that cannot command a terminal. */
-    public static String printable(String text) {
-        return UNPRINTABLE
-                .matcher(text)
-                .replaceAll(
-                        match -> String.format("\\\\u%04x", (int) match.group().charAt(0)));
     }
 
     /** The words as a POSIX shell must be given them, on one printable line. */

@@ -1,5 +1,6 @@
 package dev.quiver.bench.report;
 
+import dev.quiver.internal.diagnostics.Words;
 import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -17,7 +18,7 @@ final class TextTable {
     private TextTable() {}
 
     static void print(Report report, PrintStream out) {
-        List<String> lines = new ArrayList<>(List.of(Text.printable(report.title())));
+        List<String> lines = new ArrayList<>(List.of(Words.printable(report.title())));
         Text.facts(report).forEach(facts -> lines.addAll(wrap(facts)));
         for (Table table : report.shownTables()) {
             lines.add("");
@@ -30,14 +31,14 @@ final class TextTable {
         if (!report.conclusion().isEmpty()) {
             lines.add("");
             // Not wrapped: these hold settings to paste.
-            report.conclusion().forEach(line -> lines.add(Text.printable(line)));
+            report.conclusion().forEach(line -> lines.add(Words.printable(line)));
         }
         lines.forEach(out::println);
     }
 
     private static List<String> wrap(String text) {
         List<String> lines = new ArrayList<>();
-        LINE.matcher(Text.printable(text))
+        LINE.matcher(Words.printable(text))
                 .results()
                 .forEach(line -> lines.add((lines.isEmpty() ? "" : GAP) + line.group()));
         return lines;
@@ -46,7 +47,7 @@ final class TextTable {
     private static List<String> table(Table table) {
         List<Column> columns = table.columns();
         List<String> header =
-                columns.stream().map(column -> Text.printable(column.label())).toList();
+                columns.stream().map(column -> Words.printable(column.label())).toList();
         int[] widths = header.stream().mapToInt(String::length).toArray();
         for (Row row : table.rows()) {
             List<String> cells = cells(table, row);
@@ -56,7 +57,7 @@ final class TextTable {
         }
         List<String> lines = new ArrayList<>();
         if (!table.title().isEmpty()) {
-            lines.add(Text.printable(table.title()));
+            lines.add(Words.printable(table.title()));
         }
         lines.add(line(columns, widths, header, header.size()));
         lines.add(Arrays.stream(widths).mapToObj("-"::repeat).collect(Collectors.joining(GAP)));
@@ -68,7 +69,7 @@ final class TextTable {
     }
 
     private static List<String> cells(Table table, Row row) {
-        return table.cells(row).stream().map(Text::printable).toList();
+        return table.cells(row).stream().map(Words::printable).toList();
     }
 
     /** A failure's reason runs across the columns instead of widening one. */

@@ -1,6 +1,7 @@
 package dev.quiver.bench.run;
 
 import dev.quiver.bench.measure.Facts;
+import dev.quiver.bench.measure.Programs;
 import dev.quiver.bench.measure.Progress;
 import dev.quiver.bench.measure.Sample;
 import dev.quiver.internal.diagnostics.Verdict;
@@ -8,15 +9,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** Reads the {@link Verdict}s that a command's JVMs leave in a folder, and says what they found. */
 final class LeakGate {
-    /** A JVM that the command leaves behind, as PySpark does, ends within this time. One that does not is a daemon. */
-    private static final long LINGER_SECONDS = 5;
-
     private final Path folder;
 
     LeakGate(Path folder) {
@@ -34,10 +30,10 @@ final class LeakGate {
         if (files.isEmpty()) {
             Progress.say("quiver: no JVM of the command made an Arrow allocator, so nothing was checked for leaks.");
         }
-        long deadlineNanos = System.nanoTime() + TimeUnit.SECONDS.toNanos(LINGER_SECONDS);
+        Programs.await(Programs.LINGER, () -> files.stream().noneMatch(LeakGate::isRunning));
         boolean failed = false;
         for (Path file : files) {
-            failed |= hasFailed(file, deadlineNanos);
+            failed |= hasFailed(file);
         }
         return failed;
     }
@@ -48,20 +44,17 @@ final class LeakGate {
         }
     }
 
-    private static boolean hasFailed(Path file, long deadlineNanos) throws IOException {
+    private static boolean isRunning(Path file) {
+        return Programs.isRunning(Long.parseLong(file.getFileName().toString()));
+    }
+
+    private static boolean hasFailed(Path file) throws IOException {
         String name = "quiver: process " + file.getFileName();
-        Optional<ProcessHandle> process =
-                ProcessHandle.of(Long.parseLong(file.getFileName().toString()));
-        process.ifPresent(running -> running.onExit()
-                .completeOnTimeout(running, deadlineNanos - System.nanoTime(), TimeUnit.NANOSECONDS)
-                .join());
         Sample told = Facts.read(file);
         if (told.facts(Verdict.BEGUN.name()).count()
                 > told.facts(Verdict.ENDED.name()).count()) {
             Progress.say(name
-                    + (process.filter(ProcessHandle::isAlive).isPresent()
-                            ? " is still running"
-                            : " was killed or halted")
+                    + (isRunning(file) ? " is still running" : " was killed or halted")
                     + ", so what it had open at its end was not checked.");
         }
         List<String> failures = told.facts(Verdict.FAILED.name()).toList();

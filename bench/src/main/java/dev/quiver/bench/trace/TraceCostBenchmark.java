@@ -20,7 +20,7 @@ import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
 
-/** The time of an allocation, and of reading a batch, under each tracer and under Arrow's own debug mode. */
+/** The time of an allocation under each tracer and under Arrow's own debug mode. */
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
 @Fork(
@@ -39,10 +39,6 @@ public class TraceCostBenchmark {
     /** Values of {@code quiver.trace}, joined by plus signs, or {@code arrow-debug}. */
     @Param({"none", "leaks", "profile", "leaks+profile", "record", ARROW_DEBUG})
     public String trace;
-
-    /** In the file that is read. */
-    @Param(Batches.DEFAULT_COUNT)
-    public int batches;
 
     private BufferAllocator root;
 
@@ -75,27 +71,6 @@ public class TraceCostBenchmark {
     static long allocateAndFree(BufferAllocator root) {
         try (ArrowBuf buffer = root.buffer(BUFFER_BYTES)) {
             return buffer.memoryAddress();
-        }
-    }
-
-    @Benchmark
-    public long readBatch(Reader reader) throws IOException {
-        return reader.batches.readNext();
-    }
-
-    /** One thread's place in the file. */
-    @State(Scope.Thread)
-    public static class Reader {
-        private Batches batches;
-
-        @Setup
-        public void open(TraceCostBenchmark benchmark) throws IOException {
-            batches = new Batches(Batches.file(benchmark.batches), benchmark.root);
-        }
-
-        @TearDown
-        public void close() throws IOException {
-            batches.close();
         }
     }
 }

@@ -8,6 +8,7 @@ import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Forks;
 import dev.quiver.bench.report.Text;
 import dev.quiver.bench.users.Allocating;
+import dev.quiver.internal.diagnostics.Words;
 import dev.quiver.internal.settings.Settings;
 import java.nio.file.Path;
 import java.util.List;
@@ -48,7 +49,7 @@ class SwitchLineIT {
     @ValueSource(strings = {"a\tb", "a\nb 'c' \\n %s $HOME", "\r\n\t\"1", "-n\033[2J"})
     void aWordThatCannotBePrintedReachesTheProgramWhole(String word) throws Exception {
         String line = Text.shell(List.of("printf", "%s", word));
-        assertThat(Text.printable(line)).isEqualTo(line);
+        assertThat(Words.printable(line)).isEqualTo(line);
         assertThat(shell(line).out()).isEqualTo(word);
     }
 

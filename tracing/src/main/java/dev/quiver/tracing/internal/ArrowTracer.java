@@ -1,4 +1,5 @@
 package dev.quiver.tracing.internal;
+import dev.quiver.agent.patch.Watch;
 
 import static java.util.Objects.requireNonNull;
 
@@ -137,7 +138,7 @@ final class ArrowTracer implements Tracer, Session.Client {
 
     @Override
     public long openChildren() {
-        return Limits.openChildren(roots.all());
+        return Limits.descendants(roots.all()).size();
     }
 
     Optional<String> leakReport(BufferAllocator allocator) {

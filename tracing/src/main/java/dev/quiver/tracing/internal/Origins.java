@@ -1,11 +1,10 @@
 package dev.quiver.tracing.internal;
 
+import dev.quiver.internal.Limits;
 import dev.quiver.internal.diagnostics.Stack;
 import dev.quiver.internal.diagnostics.Words;
-import dev.quiver.internal.settings.Allocators;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -61,9 +60,7 @@ final class Origins {
     /** The open descendants of those allocators, by site; empty if there are none. */
     synchronized String printChildren(Collection<BufferAllocator> parents) {
         Map<Optional<Stack>, Long> counts = new HashMap<>();
-        for (List<BufferAllocator> level = children(parents); !level.isEmpty(); level = children(level)) {
-            level.forEach(child -> counts.merge(of(child), 1L, Long::sum));
-        }
+        Limits.descendants(parents).forEach(child -> counts.merge(of(child), 1L, Long::sum));
         return counts.entrySet().stream()
                 .sorted(Map.Entry.<Optional<Stack>, Long>comparingByValue().reversed())
                 .limit(LeakReport.PRINTED_STACKS)
@@ -76,12 +73,5 @@ final class Origins {
         return made.keySet().stream()
                 .filter(allocator -> allocator.getParentAllocator() == null)
                 .collect(Collectors.toSet());
-    }
-
-    private static List<BufferAllocator> children(Collection<BufferAllocator> parents) {
-        return parents.stream()
-                .flatMap(parent -> parent.getChildAllocators().stream())
-                .filter(child -> !Allocators.NETWORK.equals(child.getName()))
-                .toList();
     }
 }

@@ -6,6 +6,7 @@ import dev.quiver.agent.patch.Watch;
 import dev.quiver.internal.Intent;
 import dev.quiver.internal.PoolManager;
 import dev.quiver.internal.diagnostics.Words;
+import dev.quiver.internal.os.Daemons;
 import dev.quiver.internal.os.PageMap;
 import dev.quiver.spi.Hint;
 import dev.quiver.tracing.internal.file.TraceWriter;
@@ -79,9 +80,7 @@ final class Recorder implements Watcher {
             Path file = Output.createFile(directory, ".qtrace").toAbsolutePath();
             // Not a channel, which would close when one of the program's threads is interrupted.
             Recorder recorder = new Recorder(file, new FileOutputStream(file.toFile()));
-            Thread flusher = new Thread(recorder::flushUntilEnd, "quiver-trace-flush");
-            flusher.setDaemon(true);
-            flusher.start();
+            Daemons.start("quiver-trace-flush", recorder::flushUntilEnd);
             return recorder;
         } catch (IOException e) {
             Output.say("nothing is recorded (" + e + "). Point quiver.trace.dir at another folder.");

@@ -56,7 +56,10 @@ public final class PoolMetrics implements MeterBinder {
                         .findAny()
                         .orElse(Double.NaN));
         counter(registry, "refusals", "Allocations that were refused", allocator -> (double) limits.refusals());
-        Gauge.builder("quiver.pool.children", root, allocator -> (double) Limits.openChildren(List.of(allocator)))
+        Gauge.builder(
+                        "quiver.pool.children",
+                        root,
+                        allocator -> Limits.descendants(List.of(allocator)).size())
                 .description("Open child allocators")
                 .tags(tags)
                 .register(registry);

@@ -125,7 +125,7 @@ public class BatchTrial {
         work = job.load(stage);
 
         ColdStart.recycle(Units.parseBytes("recycle", recycle));
-        hugeBytesBefore = ProcFiles.hugePageBytes(start -> true);
+        hugeBytesBefore = ProcFiles.hugePageBytes();
         threadsLeft = params.getThreads();
 
         ExecutorService threads = Executors.newFixedThreadPool(threadsLeft);
@@ -165,7 +165,7 @@ public class BatchTrial {
         }
         if (workers.heldBytes() > 0) {
             Facts.report(Figures.LIMIT.key(), (double) workers.peakBytes());
-            double gained = (double) Math.max(0, ProcFiles.hugePageBytes(start -> true) - hugeBytesBefore);
+            double gained = (double) Math.max(0, ProcFiles.hugePageBytes() - hugeBytesBefore);
             Facts.report(Figures.HUGE_PAGE_SHARE.key(), Math.min(1, gained / workers.heldBytes()));
         }
         for (Workers.Hand hand : workers.hands()) {

@@ -81,9 +81,7 @@ public class Cursor {
             if (Usage.available()) {
                 Usage used = now.process.since(before.process);
                 Facts.report(Figures.FAULTS_PER_SECOND, used.faults() / nanos * 1e9);
-                Facts.report(
-                        Figures.KERNEL_SHARE.key(),
-                        (double) used.kernelNanos() / Math.max(1, used.userNanos() + used.kernelNanos()));
+                Facts.report(Figures.KERNEL_SHARE.key(), (double) used.kernelNanos() / Math.max(1, used.cpuNanos()));
                 Facts.report(
                         Figures.PEAK_RESIDENT.key(), (double) (ProcFiles.peakResidentBytes() - trial.sourceBytes()));
             }

@@ -5,6 +5,7 @@ import dev.quiver.bench.job.data.Deserializer;
 import dev.quiver.bench.job.data.Source;
 import dev.quiver.bench.job.data.Workload;
 import dev.quiver.bench.measure.Cleanup;
+import dev.quiver.bench.measure.ColdStart;
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Effort;
 import dev.quiver.bench.measure.JmhTrial;
@@ -13,9 +14,9 @@ import dev.quiver.bench.measure.Outcome;
 import dev.quiver.bench.measure.Sample;
 import dev.quiver.bench.measure.TrialException;
 import dev.quiver.bench.report.Column;
-import dev.quiver.bench.report.Environment;
 import dev.quiver.bench.report.Row;
 import dev.quiver.bench.report.Unit;
+import dev.quiver.internal.os.JvmFlags;
 import dev.quiver.internal.settings.Allocators;
 import java.io.Closeable;
 import java.io.IOException;
@@ -40,9 +41,6 @@ public final class JobForks implements Closeable {
 
     /** The most that a job holds at once: a vector that doubles has its old and its new buffer. */
     private static final int COLD_BATCHES = 3;
-
-    /** The cold start touches twice its bytes, and must leave most of the memory alone. */
-    private static final int COLD_STARTS_IN_MEMORY = 8;
 
     /** Twice the time after which Quiver's pools give idle memory back. */
     public static final Duration REST = Duration.ofSeconds(10);
@@ -97,7 +95,7 @@ public final class JobForks implements Closeable {
                 * input.data().largestBatchBytes()
                 * input.workload().threads();
         JmhTrial trial = adjust.apply(trial(row, input)
-                .param("recycle", Math.min(coldBytes, Workload.availableBytes() / COLD_STARTS_IN_MEMORY))
+                .param("recycle", ColdStart.bounded(coldBytes))
                 .param("warmup", effort.warmup())
                 .param("longestWarmup", effort.longestWarmup()));
         return run(row, trial, effort);
@@ -181,7 +179,7 @@ public final class JobForks implements Closeable {
                     "-Xms" + heapMib + "m",
                     "-Xmx" + heapMib + "m",
                     "-Xmn48m",
-                    "-XX:MaxDirectMemorySize=" + Environment.memoryBytes());
+                    "-XX:MaxDirectMemorySize=" + JvmFlags.memoryBytes());
         }
         return job.adjust(trial).jvmFlags(workload.jvmFlags());
     }

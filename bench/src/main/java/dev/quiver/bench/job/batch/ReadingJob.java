@@ -9,6 +9,7 @@ import dev.quiver.bench.job.data.Tally;
 import dev.quiver.bench.job.data.Workload;
 import dev.quiver.bench.measure.Knob;
 import dev.quiver.bench.report.BadInputException;
+import dev.quiver.bench.report.Environment;
 import java.io.IOException;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
@@ -61,7 +62,7 @@ public abstract class ReadingJob extends BatchJob {
     public Input prepare(Dataset data, Workload workload) throws IOException {
         Storage storage = StockReading.storage(data);
         Workload chosen = workload.with(Workload.CODEC, storage.codec())
-                .with(Workload.SOURCE, workload.source(Files.size(data.file()), Workload.availableBytes()));
+                .with(Workload.SOURCE, workload.source(Files.size(data.file()), Environment.availableBytes()));
         List<String> notes = new ArrayList<>();
         if (workload.deserializer() == Deserializer.ARROW) {
             int most = storage.linked()

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.quiver.bench.measure.Cleanup;
 import dev.quiver.bench.measure.Progress;
 import dev.quiver.bench.report.BadInputException;
+import dev.quiver.bench.report.Environment;
 import dev.quiver.bench.report.Report;
 import dev.quiver.internal.text.Units;
 import dev.quiver.ipc.ArrowFiles;
@@ -73,7 +74,7 @@ public record Dataset(
             return scan(file, file, holdsAll(file) ? Selection.ALL : needed, ALL_BATCHES, ReaderStyle.CHECKSUM);
         } catch (OutOfMemoryException e) {
             throw new BadInputException(
-                    file + " has a batch that does not fit in the " + Units.formatBytes(Workload.availableBytes())
+                    file + " has a batch that does not fit in the " + Units.formatBytes(Environment.availableBytes())
                             + " of memory available. Write it with smaller batches.");
         }
     }
@@ -89,7 +90,7 @@ public record Dataset(
 
     /** What {@link #copy} would write. */
     public Shape shape(Workload workload) {
-        return workload.shape((double) dataBytes / rows, rows, Workload.availableBytes());
+        return workload.shape((double) dataBytes / rows, rows, Environment.availableBytes());
     }
 
     /** A copy in the workload's codec and, if it sets any, batches, of about as many rows as the built-in data have. */
@@ -160,7 +161,7 @@ public record Dataset(
 
     /** For the work around the measurements, where no {@code quiver.*} setting is to apply. */
     public static BufferAllocator plainAllocator() {
-        return new RootAllocator(Workload.availableBytes());
+        return new RootAllocator(Environment.availableBytes());
     }
 
     private static Dataset scan(

@@ -14,9 +14,6 @@ public enum ReaderStyle {
     /** The views of {@code dev.quiver.column}. */
     VIEW;
 
-    /** Odd, so that multiplying loses nothing; it makes the order of columns and batches count. */
-    static final long MIX = 0x9E3779B97F4A7C15L;
-
     long add(long checksum, FieldVector vector, ValueSums sums) {
         OptionalLong sum = switch (this) {
             case CHECKSUM -> OptionalLong.empty();
@@ -24,6 +21,6 @@ public enum ReaderStyle {
             case HOLDER -> sums.byHolder(vector);
             case VIEW -> sums.byView(vector);
         };
-        return sum.isPresent() ? checksum * MIX + sum.getAsLong() : Checksum.add(checksum, vector);
+        return sum.isPresent() ? Checksum.mix(checksum, sum.getAsLong()) : Checksum.add(checksum, vector);
     }
 }

@@ -2,6 +2,7 @@ package dev.quiver.bench.job.data;
 
 import dev.quiver.bench.measure.Cleanup;
 import dev.quiver.bench.report.BadInputException;
+import dev.quiver.bench.report.Environment;
 import dev.quiver.bench.report.Unit;
 import dev.quiver.internal.text.Units;
 import java.io.IOException;
@@ -31,9 +32,9 @@ public record Shape(long rows, int rowsPerBatch, double rowBytes) {
                     + " are too large: a column ends at 2 GiB. Make them smaller.");
         }
         // Each thread holds a batch, and one more may be in the making.
-        if (batchBytes() * (workload.threads() + 1.0) > Workload.availableBytes()) {
+        if (batchBytes() * (workload.threads() + 1.0) > Environment.availableBytes()) {
             throw new BadInputException("Batches of " + Units.formatBytes(batchBytes()) + " on " + workload.threads()
-                    + " thread(s) do not fit in the " + Units.formatBytes(Workload.availableBytes())
+                    + " thread(s) do not fit in the " + Units.formatBytes(Environment.availableBytes())
                     + " of memory available. Make them smaller.");
         }
         requireDiskRoom(rows * rowBytes);

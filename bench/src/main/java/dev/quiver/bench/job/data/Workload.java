@@ -6,7 +6,6 @@ import dev.quiver.bench.measure.Point;
 import dev.quiver.bench.report.BadInputException;
 import dev.quiver.bench.report.Environment;
 import dev.quiver.bench.report.Unit;
-import dev.quiver.internal.os.ProcFiles;
 import dev.quiver.internal.text.Units;
 import java.util.ArrayList;
 import java.util.List;
@@ -125,11 +124,6 @@ public record Workload(Point given) {
         return plain.with(ROWS_PER_BATCH, rows).with(ROWS, (long) rows * PRIMER_BATCHES);
     }
 
-    /** The memory that a run may use. */
-    public static long availableBytes() {
-        return Math.min(ProcFiles.availableBytes(), Environment.memoryBytes());
-    }
-
     public boolean setsBatches() {
         return OF_BATCHES.stream().anyMatch(given::has);
     }
@@ -164,12 +158,12 @@ public record Workload(Point given) {
 
     /** The largest batch that a default may choose on this machine. */
     public long roomyBatchBytes() {
-        return roomyBatchBytes(availableBytes());
+        return roomyBatchBytes(Environment.availableBytes());
     }
 
     /** Of the built-in data. */
     public Shape shape() {
-        return shape(rowBytes(), given.find(ROWS).orElse(Long.MAX_VALUE), availableBytes());
+        return shape(rowBytes(), given.find(ROWS).orElse(Long.MAX_VALUE), Environment.availableBytes());
     }
 
     /** Unless the rows are given, it has whole batches enough to outgrow the caches. */

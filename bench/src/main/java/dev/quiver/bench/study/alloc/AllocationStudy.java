@@ -64,11 +64,6 @@ public final class AllocationStudy extends Study {
     }
 
     @Override
-    protected List<String> sources() {
-        return List.of();
-    }
-
-    @Override
     protected void run(Request request, Rounds rounds, Report.Builder report) throws IOException, InterruptedException {
         List<Part> parts = request.list(PART, impliedParts(request));
         List<String> allocators = request.allocators(List.of(Contender.ARENA), List.of());

@@ -58,12 +58,8 @@ public final class PoolStudy extends Study {
                 "How much faster is a pool of direct buffers than allocateDirect and free?",
                 "Beside the Arrow allocators, --allocators takes allocateDirect, ByteBufferPool and"
                         + " PooledByteBufAllocator (Netty's), which are the default.",
-                List.of(SIZE, THREADS, TOUCH));
-    }
-
-    @Override
-    protected List<String> sources() {
-        return List.of(BUFFER_NOTES);
+                List.of(SIZE, THREADS, TOUCH),
+                BUFFER_NOTES);
     }
 
     @Override

@@ -1,6 +1,6 @@
 package dev.quiver.bench.study.columns;
 
-import dev.quiver.internal.arrow.Integers;
+import dev.quiver.internal.os.RawMemory;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -46,11 +46,11 @@ final class Accessors {
         }
 
         int validityWord(int word) {
-            return Integers.unchecked(validityAddress + (long) word * Integer.BYTES);
+            return RawMemory.getInt(validityAddress + (long) word * Integer.BYTES);
         }
 
         int getInt(int index) {
-            return Integers.unchecked(dataAddress + (long) index * Integer.BYTES);
+            return RawMemory.getInt(dataAddress + (long) index * Integer.BYTES);
         }
     }
 }

@@ -4,7 +4,7 @@ import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.study.columns.Accessors.Boxed;
 import dev.quiver.bench.study.columns.Accessors.Raw;
 import dev.quiver.column.IntColumn;
-import dev.quiver.internal.arrow.Integers;
+import dev.quiver.internal.os.RawMemory;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.SplittableRandom;
@@ -188,7 +188,7 @@ public class ColumnReadsBenchmark {
         long address = raw.dataAddress();
         long sum = 0;
         for (int i = 0; i < size; i++) {
-            sum += Integers.unchecked(address + (long) i * Integer.BYTES);
+            sum += RawMemory.getInt(address + (long) i * Integer.BYTES);
         }
         return checked(sum);
     }

@@ -40,12 +40,9 @@ public final class ColumnReadsStudy extends Study {
                 "column-reads",
                 "What does each step from boxed reads to column views save?",
                 "The vector is Unsafe's unless you give --allocators. Findings rest on the first of them.",
-                List.of());
-    }
-
-    @Override
-    protected List<String> sources() {
-        return List.of(ARROW_NOTES, "https://github.com/velvia/filo");
+                List.of(),
+                ARROW_NOTES,
+                "https://github.com/velvia/filo");
     }
 
     @Override

@@ -1,9 +1,9 @@
 package dev.quiver.bench.study.columns;
 
+import dev.quiver.bench.job.data.Checksum;
 import dev.quiver.bench.job.data.Dataset;
 import dev.quiver.bench.job.data.Workload;
 import dev.quiver.bench.measure.Contender;
-import dev.quiver.internal.arrow.Integers;
 import dev.quiver.internal.settings.Allocators;
 import dev.quiver.ipc.ArrowFiles;
 import java.io.IOException;
@@ -136,7 +136,7 @@ public class MappedReadBenchmark {
                     (VarBinaryVector) reader.getVectorSchemaRoot().getVector(0);
             long sum = 0;
             while (reader.loadNextBatch()) {
-                sum += Integers.sum(values.getDataBuffer(), values.getStartOffset(values.getValueCount()));
+                sum += Checksum.sum(values.getDataBuffer(), values.getStartOffset(values.getValueCount()));
             }
             return sum;
         }

@@ -24,7 +24,11 @@ public abstract class Study {
     /** Its flags, beside those for allocators, effort and output. */
     public final List<Knob<?>> knobs;
 
-    protected Study(String name, String question, String footer, List<Knob<?>> knobs) {
+    private final List<String> sources;
+
+    /** @param sources where the figures that it repeats were published */
+    protected Study(String name, String question, String footer, List<Knob<?>> knobs, String... sources) {
+        this.sources = List.of(sources);
         this.name = name;
         this.question = question;
         this.footer = footer;
@@ -35,13 +39,10 @@ public abstract class Study {
     protected abstract void run(Request request, Rounds rounds, Report.Builder report)
             throws IOException, InterruptedException;
 
-    /** Where the figures that it repeats were published. */
-    protected abstract List<String> sources();
-
     public final Report.Builder report(Request request, Rounds rounds) throws IOException, InterruptedException {
         Report.Builder report = Report.builder("study", name + ": " + question).input("study", name);
-        if (!sources().isEmpty()) {
-            report.input("published", String.join(" and ", sources()));
+        if (!sources.isEmpty()) {
+            report.input("published", String.join(" and ", sources));
         }
         run(request, rounds, report);
         Forks.describe(report);

@@ -8,7 +8,7 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
 import java.net.SocketAddress;
 
-/** Gathers each message, which has its length before it, and sends it back whole.  */
+/** Gathers each message, which has its length before it, and sends it back whole. */
 final class EchoServer implements AutoCloseable {
     private final LoopbackServer server;
     private volatile String failure = "it closed the connection";

@@ -56,11 +56,6 @@ public final class EchoStudy extends Study {
     }
 
     @Override
-    protected List<String> sources() {
-        return List.of();
-    }
-
-    @Override
     protected void run(Request request, Rounds rounds, Report.Builder report) throws IOException, InterruptedException {
         List<String> allocators = request.allocators(
                 Stream.concat(NETTYS.stream(), Stream.of(Contender.ARENA)).toList(), NETTYS);

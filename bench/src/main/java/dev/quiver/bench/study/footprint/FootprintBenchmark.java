@@ -114,7 +114,7 @@ public class FootprintBenchmark {
                         live.add(maker.make());
                     }
                     each.residentBytes = perItem(ProcFiles.residentBytes() - residentBytes);
-                    each.heldBytes = Contender.of(allocator).isArrowsOwn()
+                    each.heldBytes = Contender.of(allocator).isArrowsOwn() || before.equals(PoolStatistics.NONE)
                             ? Double.NaN
                             : perItem(root.statistics().heldBytes() - before.heldBytes());
                     each.requestedBytes = perItem(root.getAllocatedMemory() - requestedBytes);

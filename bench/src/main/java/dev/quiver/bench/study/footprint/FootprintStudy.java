@@ -64,12 +64,8 @@ public final class FootprintStudy extends Study {
                 "object-footprint",
                 "What does a live buffer or batch cost, on the heap and off it?",
                 "",
-                List.of(ROWS, COLUMNS, COUNT));
-    }
-
-    @Override
-    protected List<String> sources() {
-        return List.of(ARROW_NOTES);
+                List.of(ROWS, COLUMNS, COUNT),
+                ARROW_NOTES);
     }
 
     @Override

@@ -34,12 +34,8 @@ abstract class ReadingStudy extends Study {
                 name,
                 question,
                 footer,
-                Stream.concat(Workload.KNOBS.stream(), Stream.of(more)).toList());
-    }
-
-    @Override
-    protected List<String> sources() {
-        return List.of(ARROW_NOTES);
+                Stream.concat(Workload.KNOBS.stream(), Stream.of(more)).toList(),
+                ARROW_NOTES);
     }
 
     /** One of the study's workloads, under those allocators unless the user names others. */

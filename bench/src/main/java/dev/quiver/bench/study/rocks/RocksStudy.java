@@ -69,12 +69,8 @@ public final class RocksStudy extends Study {
                 "Is a RocksDB get faster into a buffer that is already there?",
                 "Beside any pool, --allocators takes freshArray, reusedArray, allocateDirect and"
                         + " ByteBufferPool, which are the default, and PooledByteBufAllocator (Netty's).",
-                List.of(OPERATION, ORDER, KEYS, VALUE, BUFFERS, THREADS));
-    }
-
-    @Override
-    protected List<String> sources() {
-        return List.of("https://github.com/evolvedbinary/rocksdb/blob/2d98ef7/java/jmh/README.md");
+                List.of(OPERATION, ORDER, KEYS, VALUE, BUFFERS, THREADS),
+                "https://github.com/evolvedbinary/rocksdb/blob/2d98ef7/java/jmh/README.md");
     }
 
     @Override

@@ -25,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 
 /** An HTTPS server on a free loopback port that gives every request the same short answer. */
 final class TlsServer implements AutoCloseable {
-
     private static final byte[] BODY = "Hello from Quiver\n".getBytes(US_ASCII);
 
     private final LongAdder answered = new LongAdder();

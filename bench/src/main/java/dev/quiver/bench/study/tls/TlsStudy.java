@@ -55,12 +55,8 @@ public final class TlsStudy extends Study {
                 "Does an HTTPS server answer more requests once its direct buffers are pooled?",
                 "Needs wrk. Beside any pool, --allocators takes allocateDirect and ByteBufferPool, which"
                         + " are the default, and PooledByteBufAllocator (Netty's).",
-                List.of(CONNECTIONS, THREADS));
-    }
-
-    @Override
-    protected List<String> sources() {
-        return List.of(BUFFER_NOTES);
+                List.of(CONNECTIONS, THREADS),
+                BUFFER_NOTES);
     }
 
     @Override

@@ -15,7 +15,7 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 
-/** Starts a {@link NumberServer} in a second JVM, then calls DoGet and DoPut.  */
+/** Starts a {@link NumberServer} in a second JVM, then calls DoGet and DoPut. */
 public final class FlightRoundTrip {
     private FlightRoundTrip() {}
 
