@@ -1,5 +1,4 @@
 package dev.quiver.internal;
-import java.security.Provider;
 
 import dev.quiver.SettingsException;
 import dev.quiver.internal.pool.Cap;

@@ -1,5 +1,4 @@
 package dev.quiver.tracing.internal;
-import dev.quiver.agent.patch.Watch;
 
 import static java.util.Objects.requireNonNull;
 
