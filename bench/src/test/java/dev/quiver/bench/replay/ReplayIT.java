@@ -92,9 +92,10 @@ class ReplayIT {
                 .containsExactly(10L, 1L, 4L, 1L);
         assertThat(rows.at("/1/nanos").asDouble()).as("its pauses").isGreaterThan(1e9);
         assertThat(rows.at("/2/poolPeakBytes").asLong()).isOne();
+        // Any of the three may be the slowest, and so be named as the baseline.
         assertThat(json.get("conclusion").toString())
-                .contains("Least memory: a tie of")
-                .doesNotContain("Hoarder", "Liar", "Recommendation: Slow");
+                .containsPattern("Least memory: a tie of (Arena, Slow|Slow, Arena);")
+                .doesNotContainPattern("Recommendation: (Hoarder|Liar|Slow)");
         Map<String, Long> parts = parts(json);
         assertThat(parts.get("Hoarder idle")).isGreaterThan(280 * MIB);
         assertThat(parts).containsEntry("Liar live", 32 * MIB);
