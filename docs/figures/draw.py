@@ -5,10 +5,11 @@ import re
 
 
 def figure(mean, error=None, unit="", least_decimals=0):
+    """An interval is at least one in the last digit, so that no figure reads as exact."""
     if mean is None:
         return ""
     decimals = max(least_decimals, 1 - math.floor(math.log10(abs(mean) / 2))) if mean else 0
-    return f"{mean:,.{decimals}f}" + ("" if error is None else f" ± {error:,.{decimals}f}") + unit
+    return f"{mean:,.{decimals}f}" + ("" if error is None else f" ± {max(error, 10**-decimals):,.{decimals}f}") + unit
 
 
 def field(row, key, per=1, unit=""):
