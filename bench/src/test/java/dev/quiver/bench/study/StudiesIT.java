@@ -96,9 +96,11 @@ class StudiesIT {
 
     @Test
     @Tag("slow")
-    void objectFootprintFindsValidityBuffersOnlyWhereNoneAreStored() throws Exception {
-        JsonNode report = report("object-footprint --count 100 --allocators Arena");
+    void objectFootprintWeighsABufferAndFindsValidityBuffersOnlyWhereNoneAreStored() throws Exception {
+        JsonNode report = report("object-footprint --allocators Arena");
         assertThat(verdicts(report)).containsExactly("does not show", "still shows");
+        // The classes that are loaded meanwhile, if they counted, would add 30 bytes or more.
+        assertThat(report.at("/results/0/heapBytes").asDouble()).isBetween(315.0, 340.0);
     }
 
     @Test

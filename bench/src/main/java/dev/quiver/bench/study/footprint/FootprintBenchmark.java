@@ -24,7 +24,6 @@ import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.Warmup;
-import org.openjdk.jol.info.GraphStats;
 
 /**
  * Keeps many buffers or batches alive and weighs them. The results are the counters, each for one buffer or batch; the
@@ -53,13 +52,6 @@ public class FootprintBenchmark {
 
     /** The optimizing compiler's own memory would count as resident. */
     public static final String NO_OPTIMIZER = "-XX:TieredStopAtLevel=1";
-
-    static {
-        // JOL cannot otherwise look inside records and lambdas, and would spend seconds trying to attach to this JVM.
-        System.setProperty("jol.magicFieldOffset", "true");
-        System.setProperty("jol.skipDynamicAttach", "true");
-        System.setProperty("jol.skipHotspotSAAttach", "true");
-    }
 
     @Param({"Netty", "Arena"})
     String allocator;
@@ -104,7 +96,7 @@ public class FootprintBenchmark {
             Maker maker = maker(root, counted);
             // The first one loads the classes and starts the pool, which is no cost of each.
             try (AutoCloseable first = maker.make()) {
-                long heapBytes = GraphStats.parseInstance(root, live, first).totalSize();
+                long heapBytes = HeapWeight.of(root, live, first);
                 long residentBytes = ProcFiles.residentBytes();
                 PoolStatistics before = root.statistics();
                 long requestedBytes = root.getAllocatedMemory();
@@ -119,8 +111,7 @@ public class FootprintBenchmark {
                             : perItem(root.statistics().heldBytes() - before.heldBytes());
                     each.requestedBytes = perItem(root.getAllocatedMemory() - requestedBytes);
                     each.allocations = perItem(counter.allocations);
-                    each.heapBytes =
-                            perItem(GraphStats.parseInstance(root, live, first).totalSize() - heapBytes);
+                    each.heapBytes = perItem(HeapWeight.of(root, live, first) - heapBytes);
                 } finally {
                     AutoCloseables.close(live);
                 }
