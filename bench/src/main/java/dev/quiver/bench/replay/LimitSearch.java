@@ -5,7 +5,8 @@ import java.io.IOException;
 
 /**
  * Finds the smallest {@code quiver.limit} under which a trace plays. That is not the peak held without a limit: at its
- * cap a pool gives idle memory back and packs more tightly. Only a replay can tell, so the search bisects over replays.
+ * cap a pool gives idle memory back and packs more tightly. Nor is it the live peak, in which a buffer that grows in
+ * place counts twice. Only a replay can tell, so the search bisects over replays.
  */
 final class LimitSearch {
     /** Each halving of the error costs a replay; this stops within 1%. */
@@ -27,19 +28,17 @@ final class LimitSearch {
     /** Returns a limit of whole units that a probe has passed, and gives up above {@code mostBytes}. */
     static long smallest(long peakLiveBytes, long peakHeldBytes, long mostBytes, Probe probe) throws IOException {
         long unit = unit(peakLiveBytes);
-        long tooSmall = Units.roundUp(peakLiveBytes, unit);
-        if (probe.fits(tooSmall)) {
-            return tooSmall;
-        }
-        long enough = Math.max(Units.roundUp(peakHeldBytes, unit), tooSmall + unit);
+        long held = Math.max(unit, Units.roundUp(peakHeldBytes, unit));
+        long tooSmall = 0;
+        long enough = Math.min(held, Math.max(unit, Units.roundUp(peakLiveBytes, unit)));
         while (!probe.fits(enough)) {
             if (enough > mostBytes) {
                 throw new IOException("The trace fits under no limit up to " + Units.formatBytes(enough) + ".");
             }
             tooSmall = enough;
-            enough *= 2;
+            enough = enough < held ? held : 2 * enough;
         }
-        // A pool that keeps nothing idle needs just its peak, which the first try then shows.
+        // Most pools need just one of the two peaks, which the first try then shows.
         long limit = enough - step(enough, unit);
         while (limit > tooSmall) {
             if (probe.fits(limit)) {
@@ -47,7 +46,6 @@ final class LimitSearch {
             } else {
                 tooSmall = limit;
             }
-
             limit = enough - Units.roundUp((enough - tooSmall + 1) / 2, step(enough, unit));
         }
         return enough;

@@ -13,7 +13,6 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAccumulator;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +33,13 @@ final class Player implements AutoCloseable {
         void take() throws IOException;
     }
 
+    /** Those steps of a run that are played in one turn. */
+    private interface Part {
+        List<Schedule.Step> of(Schedule.Run run);
+    }
+
+    private record Turn(List<Schedule.Run> runs, Part part) {}
+
     private final List<StandIn> standIns = new ArrayList<>();
     private volatile boolean closed;
 
@@ -46,7 +52,15 @@ final class Player implements AutoCloseable {
 
     /** Returns the wall time of the turns, in nanoseconds. What lies between them does not count. */
     long play(Schedule schedule, Action action, Look look) throws IOException {
-        Replay replay = new Replay(schedule, action, look);
+        return play(new Replay(schedule, action, look, List.of(run -> run.steps)));
+    }
+
+    /** Threads that run side by side meet at their highest points, so no other order has more bytes live. */
+    void playWorstOrder(Schedule schedule, Action action) throws IOException {
+        play(new Replay(schedule, action, () -> {}, List.of(run -> run.part(true), run -> run.part(false))));
+    }
+
+    private static long play(Replay replay) throws IOException {
         replay.advance();
         try {
             return replay.ended.join();
@@ -70,14 +84,16 @@ final class Player implements AutoCloseable {
         private final Plan.Manner manner;
         private final Action action;
         private final Look look;
-        private final Deque<Schedule.Run> waiting = new ArrayDeque<>();
+        private final List<Part> parts;
+        private final Deque<Turn> waiting = new ArrayDeque<>();
         private final AtomicInteger playing = new AtomicInteger();
         private final long startNanos = System.nanoTime();
         private final LongAccumulator turnStartNanos = new LongAccumulator(Math::min, Long.MAX_VALUE);
         private long busyNanos;
         private volatile @Nullable Throwable failure;
 
-        Replay(Schedule schedule, Action action, Look look) {
+        Replay(Schedule schedule, Action action, Look look, List<Part> parts) {
+            this.parts = parts;
             this.schedule = schedule;
             manner = schedule.plan.manner();
             this.action = action;
@@ -101,14 +117,12 @@ final class Player implements AutoCloseable {
                 ended.complete(busyNanos);
                 return;
             }
-            List<Schedule.Run> turn = Stream.generate(waiting::remove)
-                    .limit(manner.concurrent() ? waiting.size() : 1)
-                    .toList();
-            playing.set(turn.size() * manner.copies());
-            for (Schedule.Run run : turn) {
+            Turn turn = waiting.remove();
+            playing.set(turn.runs.size() * manner.copies());
+            for (Schedule.Run run : turn.runs) {
                 for (int copy = 0; copy < manner.copies(); copy++) {
                     int own = copy;
-                    standIns.get(run.thread * manner.copies() + copy).give(() -> play(run, own));
+                    standIns.get(run.thread * manner.copies() + copy).give(() -> play(turn.part.of(run), own));
                 }
             }
         }
@@ -117,16 +131,22 @@ final class Player implements AutoCloseable {
             if (schedule.isAtPoint()) {
                 look.take();
             }
-            waiting.addAll(schedule.next());
+            List<Schedule.Run> runs = schedule.next();
+            int together = manner.concurrent() ? runs.size() : 1;
+            for (int first = 0; first < runs.size(); first += together) {
+                for (Part part : parts) {
+                    waiting.add(new Turn(runs.subList(first, first + together), part));
+                }
+            }
             while (manner.paced() && elapsedNanos() < 1000 * schedule.startMicros()) {
                 LockSupport.parkNanos(1000 * schedule.startMicros() - elapsedNanos());
             }
         }
 
-        private void play(Schedule.Run run, int copy) {
+        private void play(List<Schedule.Step> steps, int copy) {
             turnStartNanos.accumulate(elapsedNanos());
             try {
-                for (Schedule.Step step : run.steps) {
+                for (Schedule.Step step : steps) {
                     action.play(step, copy);
                 }
             } catch (RuntimeException | Error e) {

@@ -233,7 +233,7 @@ public final class ReplayFork {
                 (contender.obeys("pretouch") ? contender.with("pretouch", false) : contender).with("limit", limitBytes);
         try (Buffers buffers = new Buffers(limited, /* writes= */ false);
                 Schedule schedule = new Schedule(plan)) {
-            player.play(schedule, buffers, () -> {});
+            player.playWorstOrder(schedule, buffers);
             return true;
         } catch (OutOfMemoryException | SettingsException e) {
             // The second is a limit below the reserve that the user asked for.

@@ -85,15 +85,22 @@ final class Schedule implements Closeable {
         private long netBytes;
         private long highestBytes;
 
+        /** How many steps it takes to get there. */
+        private int risingSteps;
+
         private Run(int thread) {
             this.thread = thread;
+        }
+
+        /** Its steps up to its highest point, or those after it. */
+        List<Step> part(boolean rising) {
+            return rising ? steps.subList(0, risingSteps) : steps.subList(risingSteps, steps.size());
         }
     }
 
     final Plan plan;
     private final TraceReader reader;
     private final long mostLiveBytes;
-    private final int cores = Runtime.getRuntime().availableProcessors();
     private final Map<Long, Integer> standIns = new HashMap<>();
     private final List<@Nullable Buffer> bySlot = new ArrayList<>();
     private final Map<Integer, Run> runs = new LinkedHashMap<>();
@@ -104,7 +111,7 @@ final class Schedule implements Closeable {
     private long liveBytes;
     private long startMicros;
 
-    /** Over the window's runs: the sum of what those add that add anything, and the most that one passes both its start and its end by. */
+    /** Over the window's runs: the sum of their highest points, and the most that one passes both its start and its end by. */
     private long risenBytes;
 
     private long excessBytes;
@@ -187,14 +194,12 @@ final class Schedule implements Closeable {
         Run run = runs.getOrDefault(thread, new Run(thread));
         long net = run.netBytes + reader.liveBytes() - liveBytes;
         long highest = Math.max(run.highestBytes, net);
-        long risen = risenBytes + Math.max(0, net) - Math.max(0, run.netBytes);
+        long risen = risenBytes + highest - run.highestBytes;
         long excess = Math.max(excessBytes, highest - Math.max(0, net));
-        // In turns, the bytes between two runs are at most those at one end of the window, since the falling runs come
-        // first.
-        // Side by side, the rising ones may end first, and each core may be at the top of one.
-        long worstBytes = plan.manner().concurrent()
-                ? startBytes + risen + cores * excess
-                : Math.max(startBytes, reader.liveBytes()) + excess;
+        // In turns, falling runs come first, so the bytes between runs are at most those at one end of the window.
+        // Side by side, all may be at their highest at once, on any number of cores.
+        long worstBytes =
+                plan.manner().concurrent() ? startBytes + risen : Math.max(startBytes, reader.liveBytes()) + excess;
         boolean alone = runs.size() == (run.steps.isEmpty() ? 0 : 1);
         if ((!alone && worstBytes > mostLiveBytes)
                 || isAnothers(buffer, thread)
@@ -204,6 +209,7 @@ final class Schedule implements Closeable {
         }
         long written = event == Event.FREE ? buffer.writtenBytes : Math.max(buffer.writtenBytes, reader.writtenBytes());
         run.steps.add(new Step(event, buffer, buffer.writtenBytes, written));
+        run.risingSteps = highest > run.highestBytes ? run.steps.size() : run.risingSteps;
         run.netBytes = net;
         run.highestBytes = highest;
         runs.put(thread, run);

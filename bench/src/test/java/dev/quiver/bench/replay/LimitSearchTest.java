@@ -14,8 +14,8 @@ class LimitSearchTest {
         Random random = new Random(1);
         for (int round = 0; round < 2000; round++) {
             long live = 1 + random.nextLong(1L << random.nextInt(36));
-            long least = live + random.nextLong(1L << random.nextInt(36));
-            long held = live + random.nextLong(1L << random.nextInt(36));
+            long least = 1 + random.nextLong(1L << random.nextInt(36));
+            long held = random.nextLong(1L << random.nextInt(36));
 
             long found = LimitSearch.smallest(live, held, Long.MAX_VALUE, limit -> limit >= least);
 

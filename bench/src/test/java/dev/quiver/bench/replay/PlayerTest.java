@@ -40,8 +40,7 @@ class PlayerTest {
         Plan plan = plan(random(threads, 0.2), new Plan.Manner(copies, concurrent, false));
         Map<List<Object>, Long> written = new ConcurrentHashMap<>();
         Map<List<Integer>, Set<Thread>> standIns = new ConcurrentHashMap<>();
-        AtomicLong live = new AtomicLong();
-        LongAccumulator peak = new LongAccumulator(Math::max, 0);
+        LiveBytes live = new LiveBytes();
         LongAdder steps = new LongAdder();
         List<Long> looks = new ArrayList<>();
         play(
@@ -51,8 +50,7 @@ class PlayerTest {
                     steps.increment();
                     assertThat(step.event() == Event.FREE ? written.remove(key) : written.put(key, step.to()))
                             .isEqualTo(step.event() == Event.ALLOCATE ? null : step.from());
-                    peak.accumulate(live.addAndGet(step.buffer().sizeBytes
-                            * (step.event() == Event.ALLOCATE ? 1 : step.event() == Event.FREE ? -1 : 0)));
+                    live.play(step, copy);
                     if (step.event() != Event.FREE) {
                         standIns.computeIfAbsent(
                                         List.of(step.buffer().thread, copy), any -> ConcurrentHashMap.newKeySet())
@@ -66,11 +64,11 @@ class PlayerTest {
                 .isEqualTo(plan.played().points().stream()
                         .map(point -> point.writtenBytes() * copies)
                         .toList());
-        assertThat(peak.get())
+        assertThat(live.peak.get())
                 .isBetween(
                         plan.peakLiveBytes(),
                         plan.peakLiveBytes()
-                                + Math.max(plan.peakLiveBytes() / (concurrent ? 2 : 64), copies * MIB / 4));
+                                + Math.max(plan.peakLiveBytes() / (concurrent ? 4 : 64), copies * MIB / 4));
         assertThat(standIns.values())
                 .hasSize(Math.min(threads, Schedule.MOST_THREADS) * copies)
                 .allMatch(used -> used.size() == 1)
@@ -100,6 +98,27 @@ class PlayerTest {
                 },
                 () -> {});
         assertThat(turns).hasSizeBetween(64, 640_000 / 50);
+    }
+
+    /** The recorded peak is eight temporaries, and a quarter more is ten. */
+    @ParameterizedTest
+    @CsvSource({"1, false, 8", "3, false, 24", "1, true, 10", "3, true, 30"})
+    void theWorstOrderHasAllThatMayBeLiveAtOnce(int copies, boolean concurrent, long peakMib) throws IOException {
+        Path trace = folder.resolve("t.qtrace");
+        try (TraceWriter writer = new TraceWriter(Files.newOutputStream(trace))) {
+            writer.free(0, 0, writer.allocate(0, 0, 8 * MIB, 8 * MIB, 8 * MIB));
+            for (int event = 0; event < 6400; event++) {
+                writer.free(event % 64, event, writer.allocate(event % 64, event, MIB, MIB, MIB));
+            }
+        }
+        Plan plan = plan(trace, new Plan.Manner(copies, concurrent, false));
+        LiveBytes live = new LiveBytes();
+        try (Player player = new Player(plan);
+                Schedule schedule = new Schedule(plan)) {
+            player.playWorstOrder(schedule, live);
+        }
+        assertThat(live.peak.get()).isEqualTo(peakMib * MIB);
+        assertThat(live.now).hasValue(0);
     }
 
     /** Each waits for the other, which ends only if they run at once. */
@@ -141,6 +160,17 @@ class PlayerTest {
         assertThat(TraceSummary.of(trace).points())
                 .hasSizeBetween(60, 121)
                 .contains(new TraceSummary.Moment(666, 667, 666, MIB));
+    }
+
+    private static final class LiveBytes implements Player.Action {
+        final AtomicLong now = new AtomicLong();
+        final LongAccumulator peak = new LongAccumulator(Math::max, 0);
+
+        @Override
+        public void play(Schedule.Step step, int copy) {
+            peak.accumulate(now.addAndGet(step.buffer().sizeBytes
+                    * (step.event() == Event.ALLOCATE ? 1 : step.event() == Event.FREE ? -1 : 0)));
+        }
     }
 
     private static void play(Plan plan, Player.Action action, Player.Look look) throws IOException {

@@ -143,9 +143,19 @@ class ReplayIT {
         assertThat(json.findValues("error")).isEmpty();
         assertThat(json.get("results").findValuesAsText("pattern")).isEqualTo(Patterns.names());
         assertThat(json.get("results"))
-                .allMatch(row -> row.get("restingResidentBytes").isNumber()
-                        && row.get("smallestLimitBytes").asLong()
-                                >= row.get("peakLiveBytes").asLong() * 0.9);
+                .allMatch(row -> row.get("restingResidentBytes").isNumber());
+        Map<String, JsonNode> rows = json.get("results")
+                .valueStream()
+                .collect(Collectors.toMap(row -> row.get("pattern").asText(), row -> row));
+        assertThat(List.of("steady", "producer-consumer", "larson", "xmalloc", "mstress"))
+                .as("however the threads met in the timed fork")
+                .allSatisfy(name -> assertThat(
+                                rows.get(name).get("smallestLimitBytes").asLong())
+                        .isGreaterThanOrEqualTo(
+                                rows.get(name).get("peakLiveBytes").asLong()));
+        assertThat(rows.get("one-column").get("smallestLimitBytes").asLong())
+                .as("two columns that grow in place to 512 MiB")
+                .isBetween(1024 * MIB, 1040 * MIB);
     }
 
     @Test
