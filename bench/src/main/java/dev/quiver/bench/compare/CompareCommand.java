@@ -1,9 +1,7 @@
 package dev.quiver.bench.compare;
 
-import dev.quiver.bench.cli.MeasureOptions;
-import dev.quiver.bench.cli.OutputOptions;
+import dev.quiver.bench.cli.MeasureCommand;
 import dev.quiver.bench.job.Jobs;
-import dev.quiver.bench.job.batch.Figures;
 import dev.quiver.bench.job.data.Workload;
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Effort;
@@ -19,13 +17,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IModelTransformer;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** The main job: the same work under each allocator. */
 @Command(
@@ -34,29 +29,18 @@ import picocli.CommandLine.Spec;
         customSynopsis = {"quiver compare [OPTIONS] [FILE]", "       quiver compare [OPTIONS] -- COMMAND..."},
         sortOptions = false,
         modelTransformer = CompareCommand.Flags.class)
-public final class CompareCommand implements Callable<Integer> {
-    @Spec
-    private CommandSpec spec;
-
+public final class CompareCommand extends MeasureCommand {
     @Parameters(
             paramLabel = "FILE",
             description = "An Arrow or Feather file (default: 1 KiB binaries in 100 MiB batches).")
     private List<String> operands = new ArrayList<>();
 
-    @Mixin
-    private MeasureOptions options;
-
-    @Mixin
-    private OutputOptions output;
-
     @Override
-    public Integer call() throws IOException, InterruptedException {
+    protected Report.Builder measure(Request request, Rounds rounds) throws IOException, InterruptedException {
         List<String> args = spec.root().commandLine().getParseResult().originalArgs();
-        Report report = options.measure((request, rounds) -> args.contains("--")
+        return args.contains("--")
                 ? ofProgram(args.subList(args.indexOf("--") + 1, args.size()), request, rounds)
-                : ofFile(request, rounds));
-        output.emit(report);
-        return Figures.exitCode(report.results());
+                : ofFile(request, rounds);
     }
 
     private Report.Builder ofProgram(List<String> command, Request request, Rounds rounds)
@@ -91,7 +75,7 @@ public final class CompareCommand implements Callable<Integer> {
     static final class Flags implements IModelTransformer {
         @Override
         public CommandSpec transform(CommandSpec command) {
-            return MeasureOptions.add(command, List.of(Jobs.KNOB), Workload.KNOBS, Effort.KNOBS);
+            return add(command, List.of(Jobs.KNOB), Workload.KNOBS, Effort.KNOBS);
         }
     }
 }

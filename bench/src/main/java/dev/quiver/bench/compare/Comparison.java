@@ -185,7 +185,7 @@ public final class Comparison implements AutoCloseable {
         }
         JobForks forks = new JobForks(job, data, setting.workload());
         forksBySetting.put(setting, forks);
-        notes.add(job.note());
+        notes.add(job.note);
         if (original.isPresent() && datasets.asItIs(setting).isEmpty()) {
             notes.add((job.readsStoredData()
                             ? "Batches of another size or codec are"
@@ -210,8 +210,7 @@ public final class Comparison implements AutoCloseable {
                 label,
                 point -> forksAt(point).run(point.get(Contender.KNOB), effort, plan.adjust()))) {
             Point point = outcome.subject();
-            Row row = point.row(List.of(Contender.KNOB))
-                    .put(Jobs.KNOB.key(), Jobs.at(point).name());
+            Row row = point.row(List.of(Contender.KNOB)).put(Jobs.KNOB.key(), Jobs.at(point).name);
             results.put(point, row.putAll(forksAt(point).row(point.get(Contender.KNOB), outcome)));
             if (Boolean.FALSE.equals(row.get(Figures.STEADY))) {
                 unsteady.add(label.apply(point));

@@ -113,7 +113,7 @@ final class ComparisonReport {
         List<Column> columns = new ArrayList<>(List.of(Contender.KNOB.column()));
         Map<String, Row> lines = new LinkedHashMap<>();
         bySetting.forEach((setting, own) -> {
-            String job = setting.job().name();
+            String job = setting.job().name;
             columns.add(Column.higher(job + "Gbps", job + " Gbps", Unit.NUMBER));
             columns.add(Column.of(job + "PeakResidentBytes", "Peak", Unit.BYTES));
             boolean rested = own.stream().anyMatch(row -> row.get(Figures.RESTING.key()) != null);

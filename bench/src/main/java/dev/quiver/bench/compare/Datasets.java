@@ -25,7 +25,7 @@ final class Datasets implements Closeable {
     Dataset of(Setting setting) throws IOException {
         Point stored = stored(setting);
         Point key = setting.job().readsStoredData() && original.isPresent()
-                ? stored.with(Jobs.KNOB, Jobs.READ.name())
+                ? stored.with(Jobs.KNOB, Jobs.READ.name)
                 : stored;
         Dataset data = files.get(key);
         if (data == null) {

@@ -67,7 +67,7 @@ final class FileComparison {
                     original.filter(whole -> !first.workload().setsBatches()).orElseGet(comparison::first);
             Report.Builder report = Report.builder(
                     "compare",
-                    (jobs.size() > 1 ? "Each job on" : jobs.get(0).doing()) + " " + data.name()
+                    (jobs.size() > 1 ? "Each job on" : jobs.get(0).doing) + " " + data.name()
                             + " under each allocator");
             data.describe(report);
             report.input("largestBatchBytes", data.largestBatchBytes());

@@ -43,7 +43,7 @@ final class Rows {
     }
 
     private static Stream<String> extras(Setting setting) {
-        return setting.job().extraRows().stream()
+        return setting.job().extraRows.stream()
                 .filter(row -> !row.equals(Pyarrow.ROW)
                         || Pyarrow.whyNot(setting.workload()).isEmpty());
     }

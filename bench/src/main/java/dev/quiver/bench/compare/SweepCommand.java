@@ -2,8 +2,7 @@ package dev.quiver.bench.compare;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.quiver.bench.cli.MeasureOptions;
-import dev.quiver.bench.cli.OutputOptions;
+import dev.quiver.bench.cli.MeasureCommand;
 import dev.quiver.bench.job.Jobs;
 import dev.quiver.bench.job.batch.BatchJob;
 import dev.quiver.bench.job.batch.Figures;
@@ -19,11 +18,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** Answers "which batch size and which allocator?". */
@@ -36,7 +33,7 @@ import picocli.CommandLine.Parameters;
         },
         sortOptions = false,
         modelTransformer = CompareCommand.Flags.class)
-public final class SweepCommand implements Callable<Integer> {
+public final class SweepCommand extends MeasureCommand {
     private static final List<Long> SIZES = kibibytes(64, 256, 1 << 10, 4 << 10, 16 << 10, 64 << 10, 256 << 10);
     private static final List<Long> QUICK_SIZES = kibibytes(64, 4 << 10, 64 << 10);
 
@@ -50,20 +47,8 @@ public final class SweepCommand implements Callable<Integer> {
                     "An Arrow or Feather file, which is re-batched into temporary copies (default: 1 KiB binaries).")
     private @Nullable Path file;
 
-    @Mixin
-    private MeasureOptions options;
-
-    @Mixin
-    private OutputOptions output;
-
     @Override
-    public Integer call() throws IOException, InterruptedException {
-        Report report = options.measure(this::sweep);
-        output.emit(report);
-        return Figures.exitCode(report.results());
-    }
-
-    private Report.Builder sweep(Request request, Rounds rounds) throws IOException, InterruptedException {
+    protected Report.Builder measure(Request request, Rounds rounds) throws IOException, InterruptedException {
         List<BatchJob> jobs = Jobs.chosen(request);
         Grid settings = Workloads.under(jobs, Workloads.all(request, file != null));
         // Bad flags are refused before a large file is read.
@@ -88,7 +73,7 @@ public final class SweepCommand implements Callable<Integer> {
             Report.Builder report = Report.builder(
                     "sweep",
                     "Batch size against allocator: "
-                            + jobs.stream().map(BatchJob::name).collect(joining(", ")) + " on " + data.name());
+                            + jobs.stream().map(job -> job.name).collect(joining(", ")) + " on " + data.name());
             data.describe(report);
             comparison.describe(report, plan);
             List<Row> rows = results.points()

@@ -65,7 +65,7 @@ public final class Workloads {
             }
         }
         return Grid.UNIT
-                .by(Jobs.KNOB, jobs.stream().map(BatchJob::name).toList())
+                .by(Jobs.KNOB, jobs.stream().map(job -> job.name).toList())
                 .flatMap(job -> workloads.points().stream()
                         .map(point -> job.with(point.only(knob -> obeys(Jobs.at(job), knob)))));
     }
@@ -87,17 +87,17 @@ public final class Workloads {
     }
 
     private static boolean obeys(BatchJob job, Knob<?> knob) {
-        return !Workload.OF_SOME_JOBS.contains(knob) || job.knobs().contains(knob);
+        return !Workload.OF_SOME_JOBS.contains(knob) || job.knobs.contains(knob);
     }
 
     private static boolean runs(BatchJob job, String row) {
-        return Figures.isAllocator(row) || job.extraRows().stream().anyMatch(Contender.of(row)::is);
+        return Figures.isAllocator(row) || job.extraRows.stream().anyMatch(Contender.of(row)::is);
     }
 
     private static BadInputException unsuited(String what, List<BatchJob> chosen, Predicate<BatchJob> suits) {
         return new BadInputException(what + " does not go with --job "
-                + chosen.stream().map(BatchJob::name).collect(joining(",")) + ". It is for "
-                + Jobs.ALL.stream().filter(suits).map(BatchJob::name).collect(joining(", ")) + ".");
+                + chosen.stream().map(job -> job.name).collect(joining(",")) + ". It is for "
+                + Jobs.ALL.stream().filter(suits).map(job -> job.name).collect(joining(", ")) + ".");
     }
 
     private static <T> Point with(Point point, Knob<T> knob, String text) {

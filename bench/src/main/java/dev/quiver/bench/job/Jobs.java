@@ -34,21 +34,18 @@ public final class Jobs {
     private Jobs() {}
 
     public static List<BatchJob> chosen(Request request) {
-        List<String> names = request.list(KNOB, List.of(READ.name()));
+        List<String> names = request.list(KNOB, List.of(READ.name));
         return ALL.stream()
-                .filter(job -> names.contains(job.name()) || names.contains(EVERY))
+                .filter(job -> names.contains(job.name) || names.contains(EVERY))
                 .toList();
     }
 
     /** A point's job. */
     public static BatchJob at(Point point) {
-        return ALL.stream()
-                .filter(job -> point.is(KNOB, job.name()))
-                .findFirst()
-                .orElse(READ);
+        return ALL.stream().filter(job -> point.is(KNOB, job.name)).findFirst().orElse(READ);
     }
 
     private static Stream<String> names() {
-        return ALL.stream().map(BatchJob::name);
+        return ALL.stream().map(job -> job.name);
     }
 }

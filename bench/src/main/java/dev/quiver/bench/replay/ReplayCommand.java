@@ -1,8 +1,6 @@
 package dev.quiver.bench.replay;
 
-import dev.quiver.bench.cli.MeasureOptions;
-import dev.quiver.bench.cli.OutputOptions;
-import dev.quiver.bench.job.batch.Figures;
+import dev.quiver.bench.cli.MeasureCommand;
 import dev.quiver.bench.job.batch.JobForks;
 import dev.quiver.bench.measure.Cleanup;
 import dev.quiver.bench.measure.Contender;
@@ -22,12 +20,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IModelTransformer;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -38,7 +34,7 @@ import picocli.CommandLine.Parameters;
         description = "Replay a recorded trace or a built-in pattern under each allocator.",
         footer = "With --quick: one run each, and only the start of a long trace.",
         modelTransformer = ReplayCommand.Flags.class)
-public final class ReplayCommand implements Callable<Integer> {
+public final class ReplayCommand extends MeasureCommand {
     private static final Knob<String> PATTERN = Patterns.knob("--pattern")
             .help("In place of a trace: all, or any of " + String.join(", ", Patterns.names()) + ".");
     private static final Knob<Integer> COPIES = Knob.count("--copies", 1, JmhTrial.MOST_THREADS)
@@ -66,20 +62,8 @@ public final class ReplayCommand implements Callable<Integer> {
     @Option(names = "--concurrent", description = "Run the threads side by side, so that they contend.")
     private boolean concurrent;
 
-    @Mixin
-    private MeasureOptions options;
-
-    @Mixin
-    private OutputOptions output;
-
     @Override
-    public Integer call() throws IOException, InterruptedException {
-        Report report = options.measure(this::replay);
-        output.emit(report);
-        return Figures.exitCode(report.results());
-    }
-
-    private Report.Builder replay(Request request, Rounds rounds) throws IOException, InterruptedException {
+    protected Report.Builder measure(Request request, Rounds rounds) throws IOException, InterruptedException {
         if (request.has(PATTERN) == (trace != null)) {
             throw new BadInputException("replay takes a TRACE or --pattern, and not both. The patterns are "
                     + String.join(", ", Patterns.names()) + ".");
@@ -119,7 +103,7 @@ public final class ReplayCommand implements Callable<Integer> {
     static final class Flags implements IModelTransformer {
         @Override
         public CommandSpec transform(CommandSpec command) {
-            return MeasureOptions.add(command, List.of(PATTERN, COPIES, REST, Effort.FORKS));
+            return add(command, List.of(PATTERN, COPIES, REST, Effort.FORKS));
         }
     }
 

@@ -2,10 +2,12 @@ package dev.quiver.bench.study;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.quiver.bench.cli.MeasureOptions;
+import dev.quiver.bench.cli.MeasureCommand;
 import dev.quiver.bench.cli.OutputOptions;
 import dev.quiver.bench.measure.Effort;
 import dev.quiver.bench.measure.Progress;
+import dev.quiver.bench.measure.Request;
+import dev.quiver.bench.measure.Rounds;
 import dev.quiver.bench.report.BadInputException;
 import dev.quiver.bench.report.Column;
 import dev.quiver.bench.report.Format;
@@ -80,22 +82,20 @@ public final class StudyCommand implements Callable<Integer> {
 
     /** Runs one study. Exits with 1 if any measurement failed, after printing the others. */
     @Command
-    static final class One implements Callable<Integer> {
+    static final class One extends MeasureCommand {
         private final Study study;
-
-        @Mixin
-        private MeasureOptions options;
-
-        @Mixin
-        private OutputOptions output;
 
         One(Study study) {
             this.study = study;
         }
 
         @Override
-        public Integer call() throws IOException, InterruptedException {
-            Report report = options.measure(study::report);
+        protected Report.Builder measure(Request request, Rounds rounds) throws IOException, InterruptedException {
+            return study.report(request, rounds);
+        }
+
+        @Override
+        protected int finish(Report report) throws IOException {
             output.emit(report);
             if (output.format() == Format.CSV) {
                 // CSV has room for the measurements alone.
@@ -110,7 +110,7 @@ public final class StudyCommand implements Callable<Integer> {
         public CommandSpec transform(CommandSpec command) {
             for (Study study : ALL) {
                 CommandSpec one =
-                        MeasureOptions.add(CommandSpec.forAnnotatedObject(new One(study)), study.knobs, Effort.KNOBS);
+                        MeasureCommand.add(CommandSpec.forAnnotatedObject(new One(study)), study.knobs, Effort.KNOBS);
                 one.usageMessage().description(study.question).footer(study.footer);
                 command.addSubcommand(study.name, one);
             }

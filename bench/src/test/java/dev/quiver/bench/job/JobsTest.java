@@ -42,7 +42,7 @@ class JobsTest {
             for (String allocator : List.of("Unsafe", "Arena:fill=poison")) {
                 assertThat(checksum(job, input, allocator)).isEqualTo(input.checksum());
             }
-            if (!job.name().equals("build")) {
+            if (!job.name.equals("build")) {
                 assertThat(input.checksum()).isEqualTo(Dataset.generate(MIXED).checksum());
             }
         }
@@ -51,7 +51,7 @@ class JobsTest {
     static Stream<Arguments> jobsAndCodecs() {
         return inThisJvm()
                 .flatMap(job -> Stream.of(Codec.values())
-                        .filter(codec -> codec == Codec.NONE || job.knobs().contains(Workload.CODEC))
+                        .filter(codec -> codec == Codec.NONE || job.knobs.contains(Workload.CODEC))
                         .map(codec -> Arguments.of(job, codec)));
     }
 
@@ -65,10 +65,10 @@ class JobsTest {
                 Input input = job.prepare(data, Workload.DEFAULT);
 
                 assertThat(checksum(job, input, "Arena:fill=poison"))
-                        .as(job.name())
+                        .as(job.name)
                         .isEqualTo(input.checksum());
                 if (job.readsStoredData()) {
-                    assertThat(input.checksum()).as(job.name()).isEqualTo(original.checksum());
+                    assertThat(input.checksum()).as(job.name).isEqualTo(original.checksum());
                 }
             } catch (BadInputException e) {
                 assertThat(job.readsStoredData() || file.toString().contains("everyday"))
@@ -121,7 +121,7 @@ class JobsTest {
 
     /** Flight starts a server with the JVM's own flags, so it is tried from the command line. */
     private static Stream<BatchJob> inThisJvm() {
-        return Jobs.ALL.stream().filter(job -> !job.name().equals("flight"));
+        return Jobs.ALL.stream().filter(job -> !job.name.equals("flight"));
     }
 
     private static String checksum(BatchJob job, Input input, String allocator) throws IOException {

@@ -19,12 +19,15 @@ import org.openjdk.jmh.annotations.Fork;
 import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.Warmup;
 
 /**
  * A job on record batches, which {@code compare} and {@code sweep} run under each allocator. A job is also its JMH
  * benchmark: its method of the job's name calls {@link Cursor#step}, and the counter {@code gigabits} gives Gbps.
  */
+@State(Scope.Thread)
 @BenchmarkMode(Mode.Throughput)
 @OutputTimeUnit(TimeUnit.SECONDS)
 @Fork(3)
@@ -32,16 +35,27 @@ import org.openjdk.jmh.annotations.Warmup;
 @Measurement(iterations = 3, time = 1)
 public abstract class BatchJob {
     /** What {@code --job} calls it. */
-    public abstract String name();
+    public final String name;
 
     /** How a title starts: "Reading". */
-    public abstract String doing();
+    public final String doing;
 
     /** Which of {@link Workload#OF_SOME_JOBS} it obeys. */
-    public abstract Set<Knob<?>> knobs();
+    public final Set<Knob<?>> knobs;
 
     /** The rows beside the allocators that it can run. */
-    public abstract List<String> extraRows();
+    public final List<String> extraRows;
+
+    /** How to read its figures. */
+    public final String note;
+
+    protected BatchJob(String name, String doing, Set<Knob<?>> knobs, List<String> extraRows, String note) {
+        this.name = name;
+        this.doing = doing;
+        this.knobs = knobs;
+        this.extraRows = extraRows;
+        this.note = note;
+    }
 
     /** In a fork: readies what no allocator is to pay for, such as the source. */
     public abstract Work load(JobSetup stage) throws IOException;
@@ -60,7 +74,7 @@ public abstract class BatchJob {
         StockReading.whyMisreads(data, Dataset.ALL_BATCHES, ReaderStyle.CHECKSUM)
                 .ifPresent(why -> {
                     throw new BadInputException("Arrow cannot load the batches of " + data.name() + " (" + why
-                            + "), so it does not suit --job " + name() + ".");
+                            + "), so it does not suit --job " + name + ".");
                 });
         return new Input(data, data.checksum(), workload);
     }
@@ -103,9 +117,6 @@ public abstract class BatchJob {
         return List.of();
     }
 
-    /** How to read its figures. */
-    public abstract String note();
-
     /** What it does with the time that is neither the kernel's, a codec's nor the checksum's. */
     public String copying() {
         return "allocating and copying";
@@ -113,6 +124,6 @@ public abstract class BatchJob {
 
     @Override
     public final String toString() {
-        return name();
+        return name;
     }
 }

@@ -164,7 +164,7 @@ public final class JobForks implements Closeable {
                 Workload.THREADS);
         JmhTrial trial = JmhTrial.of(
                         job.getClass(),
-                        job.name(),
+                        job.name,
                         workload.given()
                                 .only(ofFork::contains)
                                 .with(Contender.KNOB, Contender.of(row).capped().name()))
@@ -185,6 +185,6 @@ public final class JobForks implements Closeable {
     }
 
     private Path archive() throws IOException {
-        return Cleanup.folder().resolve(job.name() + ".jsa");
+        return Cleanup.folder().resolve(job.name + ".jsa");
     }
 }

@@ -7,7 +7,6 @@ import dev.quiver.bench.job.data.StockReading;
 import dev.quiver.bench.job.data.StockReading.Storage;
 import dev.quiver.bench.job.data.Tally;
 import dev.quiver.bench.job.data.Workload;
-import dev.quiver.bench.measure.Knob;
 import dev.quiver.bench.report.BadInputException;
 import dev.quiver.bench.report.Environment;
 import java.io.IOException;
@@ -16,7 +15,6 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.commons.io.function.IOSupplier;
@@ -30,15 +28,14 @@ public abstract class ReadingJob extends BatchJob {
     private static final String WHOLE_BATCH =
             "Stock Arrow's reader cannot select columns: it reads the whole batch, and only the chosen columns count.";
 
+    protected ReadingJob(String name, String doing, List<String> extraRows, String note) {
+        super(name, doing, Workload.OF_SOME_JOBS, extraRows, note);
+    }
+
     /** Opens a reader on a channel at the start of the data. */
     protected abstract ArrowReader open(
             JobSetup stage, boolean stream, SeekableByteChannel channel, BufferAllocator allocator, Tally tally)
             throws IOException;
-
-    @Override
-    public final Set<Knob<?>> knobs() {
-        return Workload.OF_SOME_JOBS;
-    }
 
     @Override
     public final boolean readsStoredData() {

@@ -15,7 +15,6 @@ import dev.quiver.bench.measure.AgentJar;
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Effort;
 import dev.quiver.bench.measure.JmhTrial;
-import dev.quiver.bench.measure.Knob;
 import dev.quiver.bench.report.BadInputException;
 import dev.quiver.bench.report.Text;
 import dev.quiver.ipc.ArrowFiles;
@@ -35,35 +34,19 @@ import org.openjdk.jmh.infra.Control;
  * values come from a mapping of the data. An operation is one batch.
  */
 public class BuildBenchmark extends BatchJob {
+    public BuildBenchmark() {
+        super(
+                "build",
+                "Building",
+                Set.of(Workload.THREADS),
+                List.of(),
+                "build fills new vectors row by row with setSafe (copyFromSafe for rarer types), and reads every byte once."
+                        + " A pool that can grow buffers in place runs under the agent.");
+    }
+
     @Benchmark
     public long build(Cursor cursor, Cursor.Throughput throughput, Control control) throws IOException {
         return cursor.step(throughput, control);
-    }
-
-    @Override
-    public String name() {
-        return "build";
-    }
-
-    @Override
-    public String doing() {
-        return "Building";
-    }
-
-    @Override
-    public Set<Knob<?>> knobs() {
-        return Set.of(Workload.THREADS);
-    }
-
-    @Override
-    public List<String> extraRows() {
-        return List.of();
-    }
-
-    @Override
-    public String note() {
-        return "build fills new vectors row by row with setSafe (copyFromSafe for rarer types), and reads every byte once."
-                + " A pool that can grow buffers in place runs under the agent.";
     }
 
     @Override

@@ -14,7 +14,6 @@ import dev.quiver.bench.job.data.Tally;
 import dev.quiver.bench.job.data.Workload;
 import dev.quiver.bench.measure.Effort;
 import dev.quiver.bench.measure.JmhTrial;
-import dev.quiver.bench.measure.Knob;
 import dev.quiver.bench.report.BadInputException;
 import dev.quiver.bench.report.Column;
 import dev.quiver.bench.report.Unit;
@@ -40,41 +39,25 @@ public class FlightBenchmark extends BatchJob {
     /** Each JVM's compiler works on gRPC for over ten seconds, so everything takes this many times a reader's time. */
     private static final int SLOWER = 8;
 
+    public FlightBenchmark() {
+        super(
+                "flight",
+                "Flight calls with",
+                Set.of(),
+                List.of(Pyarrow.ROW),
+                "flight takes turns at DoGet and DoPut with a server in a second JVM on loopback. Both have the row's allocator"
+                        + " and the JVM's own heap sizes, hold all the batches, send as fast as the other side is ready, and read every byte that they receive. Faults, kernel"
+                        + " share and resident sizes are the client's, and its cold pass includes loading the batches and compiling.");
+    }
+
     @Benchmark
     public long flight(Cursor cursor, Cursor.Throughput throughput, Control control) throws IOException {
         return cursor.step(throughput, control);
     }
 
     @Override
-    public String name() {
-        return "flight";
-    }
-
-    @Override
-    public String doing() {
-        return "Flight calls with";
-    }
-
-    @Override
-    public Set<Knob<?>> knobs() {
-        return Set.of();
-    }
-
-    @Override
-    public List<String> extraRows() {
-        return List.of(Pyarrow.ROW);
-    }
-
-    @Override
     public List<Column> columns() {
         return List.of(DO_GET, DO_PUT, SERVER_PEAK);
-    }
-
-    @Override
-    public String note() {
-        return "flight takes turns at DoGet and DoPut with a server in a second JVM on loopback. Both have the row's allocator"
-                + " and the JVM's own heap sizes, hold all the batches, send as fast as the other side is ready, and read every byte that they receive. Faults, kernel"
-                + " share and resident sizes are the client's, and its cold pass includes loading the batches and compiling.";
     }
 
     @Override

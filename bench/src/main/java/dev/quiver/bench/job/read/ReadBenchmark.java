@@ -19,30 +19,18 @@ import org.openjdk.jmh.infra.Control;
 
 /** Reads an Arrow file batch after batch, and from the start again at its end. An operation is one batch. */
 public class ReadBenchmark extends ReadingJob {
+    public ReadBenchmark() {
+        super(
+                "read",
+                "Reading",
+                List.of(Figures.CEILING, Figures.MAP, Pyarrow.ROW),
+                "read loads each batch from a channel, and reads every byte once. ceiling reuses its buffers with no"
+                        + " allocator; map is ArrowFiles.map.");
+    }
+
     @Benchmark
     public long read(Cursor cursor, Cursor.Throughput throughput, Control control) throws IOException {
         return cursor.step(throughput, control);
-    }
-
-    @Override
-    public String name() {
-        return "read";
-    }
-
-    @Override
-    public String doing() {
-        return "Reading";
-    }
-
-    @Override
-    public List<String> extraRows() {
-        return List.of(Figures.CEILING, Figures.MAP, Pyarrow.ROW);
-    }
-
-    @Override
-    public String note() {
-        return "read loads each batch from a channel, and reads every byte once. ceiling reuses its buffers with no"
-                + " allocator; map is ArrowFiles.map.";
     }
 
     @Override

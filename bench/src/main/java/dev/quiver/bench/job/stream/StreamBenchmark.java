@@ -28,29 +28,17 @@ import org.openjdk.jmh.infra.Control;
 
 /** Reads the stream format from an {@code InputStream}, as from a socket or an object store. An operation is one batch. */
 public class StreamBenchmark extends ReadingJob {
+    public StreamBenchmark() {
+        super(
+                "stream",
+                "Streaming",
+                List.of(Figures.CEILING, Pyarrow.ROW),
+                "stream gives Arrow's stream reader an InputStream, on the cached file unless --source says otherwise, and reads every byte once.");
+    }
+
     @Benchmark
     public long stream(Cursor cursor, Cursor.Throughput throughput, Control control) throws IOException {
         return cursor.step(throughput, control);
-    }
-
-    @Override
-    public String name() {
-        return "stream";
-    }
-
-    @Override
-    public String doing() {
-        return "Streaming";
-    }
-
-    @Override
-    public List<String> extraRows() {
-        return List.of(Figures.CEILING, Pyarrow.ROW);
-    }
-
-    @Override
-    public String note() {
-        return "stream gives Arrow's stream reader an InputStream, on the cached file unless --source says otherwise, and reads every byte once.";
     }
 
     @Override

@@ -13,7 +13,6 @@ import dev.quiver.bench.job.data.ReaderStyle;
 import dev.quiver.bench.job.data.Tally;
 import dev.quiver.bench.job.data.Workload;
 import dev.quiver.bench.measure.Effort;
-import dev.quiver.bench.measure.Knob;
 import dev.quiver.ipc.ArrowFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -30,41 +29,25 @@ import org.openjdk.jmh.infra.Control;
 
 /** Writes batches that lie in the allocator's memory to one new file after another. An operation is one batch. */
 public class WriteBenchmark extends BatchJob {
+    public WriteBenchmark() {
+        super(
+                "write",
+                "Writing",
+                Set.of(Workload.CODEC, Workload.THREADS),
+                List.of(Pyarrow.ROW),
+                "write holds all the batches, and gives them to Arrow's file writer. Each file is deleted before it need reach"
+                        + " the disk; the last is read back for the checksum. The cold pass includes loading the batches.");
+    }
+
     @Benchmark
     public long write(Cursor cursor, Cursor.Throughput throughput, Control control) throws IOException {
         return cursor.step(throughput, control);
-    }
-
-    @Override
-    public String name() {
-        return "write";
-    }
-
-    @Override
-    public String doing() {
-        return "Writing";
-    }
-
-    @Override
-    public Set<Knob<?>> knobs() {
-        return Set.of(Workload.CODEC, Workload.THREADS);
-    }
-
-    @Override
-    public List<String> extraRows() {
-        return List.of(Pyarrow.ROW);
     }
 
     /** The page cache's speed dips for half a second at a time, where a virtual machine's host has taken free pages back. */
     @Override
     public Effort effort(Effort usual) {
         return usual.withIterations(3 * usual.iterations());
-    }
-
-    @Override
-    public String note() {
-        return "write holds all the batches, and gives them to Arrow's file writer. Each file is deleted before it need reach"
-                + " the disk; the last is read back for the checksum. The cold pass includes loading the batches.";
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.quiver.bench.cli;
 
+import dev.quiver.bench.job.batch.Figures;
 import dev.quiver.bench.measure.Contender;
 import dev.quiver.bench.measure.Knob;
 import dev.quiver.bench.measure.Request;
@@ -10,15 +11,17 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** The options of a command that measures: a flag for each of its knobs, {@code --quick} and {@code --class-path}. */
-public final class MeasureOptions {
-    @Spec(Spec.Target.MIXEE)
-    private CommandSpec spec;
+/** A command that measures, with a flag for each of its knobs. */
+public abstract class MeasureCommand implements Callable<Integer> {
+    @Spec
+    protected CommandSpec spec;
 
     @Option(names = "--quick", description = "Finish soon, with fewer runs.")
     private boolean quick;
@@ -28,6 +31,9 @@ public final class MeasureOptions {
             paramLabel = "PATH",
             description = "Jars and folders with your own allocators.")
     private List<String> classPaths = new ArrayList<>();
+
+    @Mixin
+    protected OutputOptions output;
 
     /** Gives a command the flag for allocators, and one for each of these knobs. */
     @SafeVarargs
@@ -45,8 +51,9 @@ public final class MeasureOptions {
         return command;
     }
 
-    /** Runs a command's measurement, and adds the conditions under which it ran to its report. */
-    public Report measure(Measurement measurement) throws IOException, InterruptedException {
+    /** Measures, and adds the conditions under which that ran to the report. */
+    @Override
+    public final Integer call() throws IOException, InterruptedException {
         new ClassPath(classPaths).loadAllocators();
         Map<Knob<?>, List<String>> typed = new LinkedHashMap<>();
         for (OptionSpec option : spec.options()) {
@@ -55,14 +62,16 @@ public final class MeasureOptions {
             }
         }
         Rounds rounds = new Rounds();
-        Report.Builder report = measurement.run(new Request(typed, quick), rounds);
+        Report.Builder report = measure(new Request(typed, quick), rounds);
         rounds.describe(report);
-        return report.build();
+        return finish(report.build());
     }
 
-    /** What a command does with its flags. */
-    @FunctionalInterface
-    public interface Measurement {
-        Report.Builder run(Request request, Rounds rounds) throws IOException, InterruptedException;
+    protected abstract Report.Builder measure(Request request, Rounds rounds) throws IOException, InterruptedException;
+
+    /** Prints the report, and returns the exit code. */
+    protected int finish(Report report) throws IOException {
+        output.emit(report);
+        return Figures.exitCode(report.results());
     }
 }
