@@ -16,7 +16,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The stand-ins for a trace's threads. A turn is one run of a window, or all of them if they are concurrent, in every copy.
+ * The stand-ins for a trace's threads. They play each of the schedule's turns side by side, in every copy.
  * Whoever ends a turn last starts the next, so a lone thread never waits, and has every field but the atomic ones to itself.
  */
 final class Player implements AutoCloseable {
@@ -33,13 +33,6 @@ final class Player implements AutoCloseable {
         void take() throws IOException;
     }
 
-    /** Those steps of a run that are played in one turn. */
-    private interface Part {
-        List<Schedule.Step> of(Schedule.Run run);
-    }
-
-    private record Turn(List<Schedule.Run> runs, Part part) {}
-
     private final List<StandIn> standIns = new ArrayList<>();
     private volatile boolean closed;
 
@@ -52,15 +45,7 @@ final class Player implements AutoCloseable {
 
     /** Returns the wall time of the turns, in nanoseconds. What lies between them does not count. */
     long play(Schedule schedule, Action action, Look look) throws IOException {
-        return play(new Replay(schedule, action, look, List.of(run -> run.steps)));
-    }
-
-    /** Threads that run side by side meet at their highest points, so no other order has more bytes live. */
-    void playWorstOrder(Schedule schedule, Action action) throws IOException {
-        play(new Replay(schedule, action, () -> {}, List.of(run -> run.part(true), run -> run.part(false))));
-    }
-
-    private static long play(Replay replay) throws IOException {
+        Replay replay = new Replay(schedule, action, look);
         replay.advance();
         try {
             return replay.ended.join();
@@ -84,16 +69,14 @@ final class Player implements AutoCloseable {
         private final Plan.Manner manner;
         private final Action action;
         private final Look look;
-        private final List<Part> parts;
-        private final Deque<Turn> waiting = new ArrayDeque<>();
+        private final Deque<List<Schedule.Part>> waiting = new ArrayDeque<>();
         private final AtomicInteger playing = new AtomicInteger();
         private final long startNanos = System.nanoTime();
         private final LongAccumulator turnStartNanos = new LongAccumulator(Math::min, Long.MAX_VALUE);
         private long busyNanos;
         private volatile @Nullable Throwable failure;
 
-        Replay(Schedule schedule, Action action, Look look, List<Part> parts) {
-            this.parts = parts;
+        Replay(Schedule schedule, Action action, Look look) {
             this.schedule = schedule;
             manner = schedule.plan.manner();
             this.action = action;
@@ -117,12 +100,12 @@ final class Player implements AutoCloseable {
                 ended.complete(busyNanos);
                 return;
             }
-            Turn turn = waiting.remove();
-            playing.set(turn.runs.size() * manner.copies());
-            for (Schedule.Run run : turn.runs) {
+            List<Schedule.Part> turn = waiting.remove();
+            playing.set(turn.size() * manner.copies());
+            for (Schedule.Part part : turn) {
                 for (int copy = 0; copy < manner.copies(); copy++) {
                     int own = copy;
-                    standIns.get(run.thread * manner.copies() + copy).give(() -> play(turn.part.of(run), own));
+                    standIns.get(part.thread() * manner.copies() + copy).give(() -> play(part, own));
                 }
             }
         }
@@ -131,22 +114,16 @@ final class Player implements AutoCloseable {
             if (schedule.isAtPoint()) {
                 look.take();
             }
-            List<Schedule.Run> runs = schedule.next();
-            int together = manner.concurrent() ? runs.size() : 1;
-            for (int first = 0; first < runs.size(); first += together) {
-                for (Part part : parts) {
-                    waiting.add(new Turn(runs.subList(first, first + together), part));
-                }
-            }
+            waiting.addAll(schedule.next());
             while (manner.paced() && elapsedNanos() < 1000 * schedule.startMicros()) {
                 LockSupport.parkNanos(1000 * schedule.startMicros() - elapsedNanos());
             }
         }
 
-        private void play(List<Schedule.Step> steps, int copy) {
+        private void play(Schedule.Part part, int copy) {
             turnStartNanos.accumulate(elapsedNanos());
             try {
-                for (Schedule.Step step : steps) {
+                for (Schedule.Step step : part.steps()) {
                     action.play(step, copy);
                 }
             } catch (RuntimeException | Error e) {

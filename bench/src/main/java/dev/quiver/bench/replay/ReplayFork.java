@@ -232,8 +232,8 @@ public final class ReplayFork {
         Contender limited =
                 (contender.obeys("pretouch") ? contender.with("pretouch", false) : contender).with("limit", limitBytes);
         try (Buffers buffers = new Buffers(limited, /* writes= */ false);
-                Schedule schedule = new Schedule(plan)) {
-            player.playWorstOrder(schedule, buffers);
+                Schedule schedule = new Schedule(plan, /* worstOrder= */ true)) {
+            player.play(schedule, buffers, () -> {});
             return true;
         } catch (OutOfMemoryException | SettingsException e) {
             // The second is a limit below the reserve that the user asked for.

@@ -76,8 +76,11 @@ final class Schedule implements Closeable {
     /** The bytes from and to are those to write; of a free, both are all that was written. */
     record Step(Event event, Buffer buffer, long from, long to) {}
 
+    /** One thread's steps in a turn. */
+    record Part(int thread, List<Step> steps) {}
+
     /** One thread's steps in a window. */
-    static final class Run {
+    private static final class Run {
         final int thread;
         final List<Step> steps = new ArrayList<>();
 
@@ -92,13 +95,21 @@ final class Schedule implements Closeable {
             this.thread = thread;
         }
 
-        /** Its steps up to its highest point, or those after it. */
-        List<Step> part(boolean rising) {
-            return rising ? steps.subList(0, risingSteps) : steps.subList(risingSteps, steps.size());
+        Part whole() {
+            return new Part(thread, steps);
+        }
+
+        Part rise() {
+            return new Part(thread, steps.subList(0, risingSteps));
+        }
+
+        Part rest() {
+            return new Part(thread, steps.subList(risingSteps, steps.size()));
         }
     }
 
     final Plan plan;
+    private final boolean worstOrder;
     private final TraceReader reader;
     private final long mostLiveBytes;
     private final Map<Long, Integer> standIns = new HashMap<>();
@@ -117,7 +128,13 @@ final class Schedule implements Closeable {
     private long excessBytes;
 
     Schedule(Plan plan) throws IOException {
+        this(plan, /* worstOrder= */ false);
+    }
+
+    /** @param worstOrder whether threads meet at their highest points, so that no other order has more bytes live */
+    Schedule(Plan plan, boolean worstOrder) throws IOException {
         this.plan = plan;
+        this.worstOrder = worstOrder;
         long peakBytes = plan.played().peakLiveBytes();
         mostLiveBytes = peakBytes
                 + Math.max(
@@ -127,8 +144,8 @@ final class Schedule implements Closeable {
         read();
     }
 
-    /** The runs of the next window, those that free most first; none at the end. */
-    List<Run> next() throws IOException {
+    /** The turns of the next window, with the runs that free most first; none at the end. */
+    List<List<Part>> next() throws IOException {
         runs.clear();
         window++;
         risenBytes = 0;
@@ -144,9 +161,20 @@ final class Schedule implements Closeable {
             step++;
             read();
         }
-        return runs.values().stream()
+        List<Run> ordered = runs.values().stream()
                 .sorted(Comparator.comparingLong(run -> run.netBytes))
                 .toList();
+        return plan.manner().concurrent() && !ordered.isEmpty()
+                ? turns(ordered)
+                : ordered.stream().flatMap(run -> turns(List.of(run)).stream()).toList();
+    }
+
+    private List<List<Part>> turns(List<Run> together) {
+        return worstOrder
+                ? List.of(
+                        together.stream().map(Run::rise).toList(),
+                        together.stream().map(Run::rest).toList())
+                : List.of(together.stream().map(Run::whole).toList());
     }
 
     /** Whether the last window ends at one of the summary's points. */

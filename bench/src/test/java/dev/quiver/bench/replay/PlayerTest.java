@@ -114,8 +114,8 @@ class PlayerTest {
         Plan plan = plan(trace, new Plan.Manner(copies, concurrent, false));
         LiveBytes live = new LiveBytes();
         try (Player player = new Player(plan);
-                Schedule schedule = new Schedule(plan)) {
-            player.playWorstOrder(schedule, live);
+                Schedule schedule = new Schedule(plan, /* worstOrder= */ true)) {
+            player.play(schedule, live, () -> {});
         }
         assertThat(live.peak.get()).isEqualTo(peakMib * MIB);
         assertThat(live.now).hasValue(0);
